@@ -72,7 +72,7 @@ type audience struct{ named, general bool }
 func (a *audience) add(agent, token string) {
 	if rest, ok := strings.CutPrefix(agent, "*"); ok {
 		a.general = a.general || rest == "" || strings.IndexByte(blanks, rest[0]) >= 0
-	} else if token != "" && strings.EqualFold(leadingName(agent), token) {
+	} else if addresses(agent, token) {
 		a.named = true
 	}
 }
@@ -90,7 +90,7 @@ func (a *audience) pick(named, general *Rules) *Rules {
 
 // parseDelay reads a number of seconds, and gives 0 for anything else.
 func parseDelay(value string) time.Duration {
-	number := value[:len(value)-len(strings.TrimLeft(value, "0123456789.,+eE"))]
+	number := value[:len(value)-len(strings.TrimLeft(value, digits+".,+eE"))]
 	if unit := strings.ToLower(strings.Trim(value[len(number):], blanks)); !strings.HasPrefix("seconds", unit) {
 		return 0
 	}

@@ -63,6 +63,12 @@ func TestStandardCases(t *testing.T) {
 	}
 }
 
+// commonsAgainstRFC gives the reason for each answer of crawler-commons that
+// contradicts RFC 9309, by file, agent and URL.
+var commonsAgainstRFC = map[[3]string]string{
+	{"robots/precedence-of-rules.txt", "wget", "http://domain.com/"}: `"Disallow: /*" is longer than "Allow: /", and "Allow: /index.html" does not match "/"`,
+}
+
 func TestCrawlerCommons(t *testing.T) {
 	var expected struct {
 		Robots []struct {
@@ -81,7 +87,8 @@ func TestCrawlerCommons(t *testing.T) {
 		for want, urls := range map[bool][]string{true: c.Allowed, false: c.Disallowed} {
 			for _, u := range urls {
 				answers++
-				checkURL(t, c.File, c.Agent, rules, u, want)
+				_, against := commonsAgainstRFC[[3]string{c.File, c.Agent, u}]
+				checkURL(t, c.File, c.Agent, rules, u, want != against)
 			}
 		}
 		if c.Sitemaps != nil {
@@ -101,8 +108,7 @@ func TestCrawlerCommons(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d answers", answers)
-	if len(expected.Robots) != 38 {
-		t.Errorf("ran %d entries, want 38", len(expected.Robots))
+	if answers != 91 {
+		t.Errorf("checked %d answers, want 91", answers)
 	}
 }
