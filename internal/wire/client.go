@@ -1,0 +1,122 @@
+package wire
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/gocolly/colly/v2"
+)
+
+// Resolver finds a host's addresses. A *net.Resolver is one.
+type Resolver interface {
+	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
+}
+
+// Options configures a Client. The zero value works.
+type Options struct {
+	// Concurrency is how many exchanges run at once. It sizes the pool of
+	// idle connections and is not enforced.
+	Concurrency int
+	// MaxHeader caps a response's header, in bytes. Zero is net/http's default.
+	MaxHeader int64
+	// Resolver is net.DefaultResolver when nil.
+	Resolver Resolver
+	// Permit is asked at each dial with the host name or IP literal and its
+	// addresses, and returns those that may be dialled. Its context has the
+	// request's values, and Do wraps its error. Nil permits all.
+	Permit func(ctx context.Context, host string, addrs []netip.Addr) ([]netip.Addr, error)
+	// Transport, if set, adjusts, wraps or replaces the base transport.
+	Transport func(base *http.Transport) http.RoundTripper
+	// Collector, if set, is the user's own colly set-up. A UserAgent set there
+	// replaces each request's; Headers fill in what a request lacks.
+	Collector func(*colly.Collector)
+}
+
+// Client performs exchanges. It is safe for concurrent use.
+type Client struct {
+	collector *collector
+	follower  *follower
+	transport http.RoundTripper
+	base      *http.Transport
+	dialer    *dialer
+	conns     *connections
+	bodies    bodyReader
+}
+
+// spareIdle is how many idle connections are kept beyond one for each worker,
+// for the hosts that are waiting out a delay.
+const spareIdle = 256
+
+// NewClient returns a client, or an error that names each collector setting
+// that cannot be honoured.
+func NewClient(options Options) (*Client, error) {
+	follower, err := newFollower()
+	if err != nil {
+		return nil, err
+	}
+	collector, err := newCollector(options.Collector, follower)
+	if err != nil {
+		return nil, err
+	}
+	workers := max(options.Concurrency, 16)
+	c := &Client{collector: collector, follower: follower, conns: newConnections(workers + spareIdle)}
+	c.dialer = newDialer(options, c.conns)
+	c.base = newBaseTransport(c.dialer, workers, options.MaxHeader)
+	c.transport = c.base
+	if options.Transport != nil {
+		if c.transport = options.Transport(c.base); c.transport == nil {
+			c.dialer.close()
+			return nil, errors.New("the Transport function returned nil: return base to keep it")
+		}
+	}
+	c.base.Proxy = withExactTarget(c.base.Proxy)
+	return c, nil
+}
+
+func newBaseTransport(dialer *dialer, workers int, maxHeader int64) *http.Transport {
+	return &http.Transport{
+		DialContext:            dialer.dial,
+		TLSClientConfig:        &tls.Config{ClientSessionCache: tls.NewLRUClientSessionCache(workers + spareIdle)},
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: maxHeader,
+		MaxIdleConns:           workers + spareIdle,
+		MaxIdleConnsPerHost:    workers + spareIdle,
+		IdleConnTimeout:        90 * time.Second,
+		// Most pages then arrive in one read, unless connections are so many
+		// that their buffers would matter.
+		ReadBufferSize: min(32<<10, max(4<<10, 4<<20/workers)),
+		// Without pings, one dead connection would swallow all of a host's requests.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+	}
+}
+
+// Do performs one exchange. Once a header has arrived the Response is not
+// nil, even beside an error. [Classify] tells what kind an error is; naming
+// the URL is left to the caller.
+func (c *Client) Do(ctx context.Context, req *Request) (*Response, error) {
+	if c.dialer.closed.Err() != nil {
+		return nil, &faultError{FaultConnect, net.ErrClosed}
+	}
+	x := &exchange{client: c, ctx: ctx, req: req}
+	if err := parseURL(req.URL, &x.url); err != nil {
+		return nil, err
+	}
+	err := c.collector.run(x)
+	return x.res, err
+}
+
+// Close ends every connection, dial and look-up, also those in use.
+func (c *Client) Close() {
+	c.conns.close()
+	c.dialer.close()
+	c.base.CloseIdleConnections()
+	if transport, ok := c.transport.(interface{ CloseIdleConnections() }); ok {
+		transport.CloseIdleConnections()
+	}
+}

@@ -1,0 +1,190 @@
+package wire
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	acceptEncoding = "gzip, deflate, br, zstd"
+	// maxCodings bounds the decoders that one response can tie up.
+	maxCodings = 4
+	// maxZstdWindow is the most that RFC 9659 lets a server ask for.
+	maxZstdWindow = 8 << 20
+)
+
+// coding is a content coding that can be removed.
+type coding int
+
+const (
+	codingGzip coding = iota
+	codingDeflate
+	codingBrotli
+	codingZstd
+	codingCount
+)
+
+func (c coding) String() string { return [...]string{"gzip", "deflate", "br", "zstd"}[c] }
+
+// parseCodings lists the codings of Content-Encoding in the order applied. It
+// passes over other names: servers put charsets and "none" there.
+func parseCodings(fields []string) ([]coding, error) {
+	var codings []coding
+	for _, field := range fields {
+		for name := range strings.SplitSeq(field, ",") {
+			switch strings.ToLower(strings.TrimSpace(name)) {
+			case "gzip", "x-gzip":
+				codings = append(codings, codingGzip)
+			case "deflate":
+				codings = append(codings, codingDeflate)
+			case "br":
+				codings = append(codings, codingBrotli)
+			case "zstd":
+				codings = append(codings, codingZstd)
+			}
+			if len(codings) > maxCodings {
+				return nil, fmt.Errorf("it has more than %d content codings", maxCodings)
+			}
+		}
+	}
+	return codings, nil
+}
+
+// decoder removes one coding from one body at a time, and keeps its memory
+// from body to body.
+type decoder struct {
+	coding coding
+	source boundedReader
+	input  *bufio.Reader
+	output io.Reader // nil between streams
+	begun  bool
+	err    error
+
+	gzip        gzip.Reader
+	flate, zlib io.ReadCloser
+	brotli      *brotli.Reader
+	zstd        *zstd.Decoder
+}
+
+func newDecoder(c coding) *decoder {
+	return &decoder{coding: c, input: bufio.NewReaderSize(nil, 16<<10)}
+}
+
+// start begins a body. Reading more than longest bytes from source breaks
+// limit, which stops a stream that runs on and decodes to nothing.
+func (d *decoder) start(source io.Reader, longest, limit int64) {
+	d.source = boundedReader{source: source, left: longest, limit: limit}
+	d.input.Reset(&d.source)
+	d.output, d.begun, d.err = nil, false, nil
+}
+
+// stop lets go of the body.
+func (d *decoder) stop() { d.source = boundedReader{} }
+
+func (d *decoder) Read(p []byte) (n int, err error) {
+	for n == 0 && d.err == nil {
+		if d.output == nil {
+			d.err = d.next()
+		} else if n, err = d.output.Read(p); err == io.EOF {
+			d.output = nil
+		} else {
+			d.err = err
+		}
+	}
+	switch {
+	case d.err == nil || d.err == io.EOF:
+		return n, d.err
+	case d.source.err != nil && d.source.err != io.EOF:
+		return n, d.source.err // no fault of the coding
+	}
+	return n, fmt.Errorf("decoding %s: %w", d.coding, d.err)
+}
+
+// next opens the next stream, or returns io.EOF. Only gzip has more than one.
+func (d *decoder) next() error {
+	head, err := d.input.Peek(2)
+	if len(head) == 0 {
+		return err
+	}
+	if d.begun && (d.coding != codingGzip || string(head) != "\x1f\x8b") {
+		// Browsers ignore what trails the stream. Reading it frees the connection.
+		if _, err := io.Copy(io.Discard, d.input); err != nil {
+			return err
+		}
+		return io.EOF
+	}
+	d.begun = true
+	if d.output, err = d.open(head); err == io.EOF {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+func (d *decoder) open(head []byte) (output io.Reader, err error) {
+	switch d.coding {
+	case codingGzip:
+		err = d.gzip.Reset(d.input)
+		d.gzip.Multistream(false)
+		return &d.gzip, err
+	case codingDeflate:
+		return d.openDeflate(head)
+	case codingBrotli:
+		if d.brotli == nil {
+			d.brotli = brotli.NewReader(nil)
+		}
+		return d.brotli, d.brotli.Reset(d.input)
+	default:
+		if d.zstd == nil {
+			// A concurrency of 1 decodes on the caller's goroutine.
+			d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+			if err != nil {
+				return nil, err
+			}
+		}
+		return d.zstd, d.zstd.Reset(d.input)
+	}
+}
+
+// openDeflate takes the zlib format that "deflate" means, and the bare stream
+// that some servers send instead (RFC 9110, section 8.4.1.2).
+func (d *decoder) openDeflate(head []byte) (output io.Reader, err error) {
+	// RFC 1950, section 2.2: method 8, a window up to 32 KiB, a multiple of 31.
+	if len(head) == 2 && head[0]&0x8f == 8 && (int(head[0])<<8|int(head[1]))%31 == 0 {
+		if used, ok := d.zlib.(zlib.Resetter); ok {
+			return d.zlib, used.Reset(d.input, nil)
+		}
+		d.zlib, err = zlib.NewReader(d.input)
+		return d.zlib, err
+	}
+	if used, ok := d.flate.(flate.Resetter); ok {
+		return d.flate, used.Reset(d.input, nil)
+	}
+	d.flate = flate.NewReader(d.input)
+	return d.flate, nil
+}
+
+// boundedReader fails once its source has given too much, and keeps its first error.
+type boundedReader struct {
+	source      io.Reader
+	left, limit int64
+	err         error
+}
+
+func (r *boundedReader) Read(p []byte) (n int, err error) {
+	if r.err == nil && r.left < 0 {
+		r.err = tooLarge(r.limit)
+	}
+	if r.err == nil {
+		n, r.err = r.source.Read(p)
+		r.left -= int64(n)
+	}
+	return n, r.err
+}

@@ -1,0 +1,160 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"sync/atomic"
+
+	"github.com/gocolly/colly/v2"
+)
+
+// exchange is one call of Do. Only that call's goroutine touches it, but for
+// the fields that say otherwise.
+//
+// It is an io.ReadCloser so that it can travel through colly as the body of
+// the request, which is how the transport finds it, and then as the body of
+// the response: colly's one Read fills res.Body and yields nothing to copy.
+type exchange struct {
+	client *Client
+	ctx    context.Context
+	req    *Request
+	url    url.URL
+	view   *colly.Request // what the user's callbacks see, if there are any
+
+	answer *http.Response
+	res    *Response
+	err    error
+	done   bool // the body was read to its end
+
+	trace      httptrace.ClientTrace
+	lease      lease                 // guarded by the client's connections
+	connecting atomic.Bool           // a connection was asked for and has not come
+	handshake  atomic.Pointer[error] // why TLS failed; set by a dial's goroutine
+}
+
+// send sends the request with header, and keeps the answer with its body unread.
+func (x *exchange) send(header http.Header) error {
+	req := x.httpRequest(header)
+	for {
+		if len(x.req.Body) > 0 {
+			req.Body, _ = req.GetBody()
+		}
+		answer, err := x.client.transport.RoundTrip(req)
+		if err != nil && x.client.conns.wasEvicted(&x.lease) && x.ctx.Err() == nil {
+			req = req.Clone(req.Context())
+			continue // nothing was written, so any method is safe to send again
+		}
+		if err == nil && answer == nil {
+			err = errors.New("the transport returned neither a response nor an error")
+		}
+		if err != nil {
+			return x.fail(err)
+		}
+		if answer.Body == nil {
+			answer.Body = http.NoBody
+		}
+		if answer.Header == nil {
+			answer.Header = http.Header{}
+		}
+		x.answer = answer
+		x.res = &Response{Status: answer.StatusCode, Proto: answer.Proto, Header: answer.Header, Sent: header}
+		return nil
+	}
+}
+
+func (x *exchange) method() string { return cmp.Or(x.req.Method, http.MethodGet) }
+
+func (x *exchange) httpRequest(header http.Header) *http.Request {
+	u := x.url
+	if x.view != nil {
+		u = *x.view.URL // OnRequest may have changed it
+	}
+	req := http.Request{
+		Method: x.method(), URL: &u, Host: cmp.Or(header.Get("Host"), u.Host), Header: header,
+		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+	}
+	if u.User != nil && header.Get("Authorization") == "" {
+		password, _ := u.User.Password()
+		req.SetBasicAuth(u.User.Username(), password)
+	}
+	if body := x.req.Body; len(body) > 0 {
+		req.ContentLength = int64(len(body))
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	}
+	pinned := u.Path == x.url.Path && u.RawPath == x.url.RawPath && pinPath(&u, req.Host)
+
+	var sent *http.Request
+	x.trace = httptrace.ClientTrace{
+		GetConn: func(address string) {
+			x.connecting.Store(true)
+			// A transport that replaces the base one lacks withExactTarget.
+			if pinned && reachesServer(sent.URL, address) {
+				chooseForm(sent, false)
+			}
+		},
+		GotConn: func(info httptrace.GotConnInfo) {
+			x.connecting.Store(false)
+			x.client.conns.use(&x.lease, info.Conn)
+		},
+		TLSHandshakeDone: func(_ tls.ConnectionState, err error) {
+			if err != nil {
+				x.handshake.Store(&err)
+			}
+		},
+	}
+	sent = req.WithContext(httptrace.WithClientTrace(context.WithValue(x.ctx, leaseKey{}, &x.lease), &x.trace))
+	return sent
+}
+
+// fail records err with the fault that the exchange's progress shows.
+func (x *exchange) fail(err error) error {
+	ended, handshake := x.ctx.Err(), x.handshake.Load()
+	if ended != nil && !errors.Is(err, ended) {
+		err = fmt.Errorf("%w: %w", ended, err)
+	}
+	switch {
+	case errors.Is(ended, context.DeadlineExceeded):
+		err = &faultError{FaultTimeout, err}
+	case ended != nil, has[*faultError](err), recognise(err) == FaultTimeout:
+	case handshake != nil && errors.Is(err, *handshake):
+		err = &faultError{FaultTLS, fmt.Errorf("TLS handshake: %w", err)}
+	case recognise(err) != "":
+	case x.connecting.Load():
+		err = &faultError{FaultConnect, err}
+	case x.answer == nil && errors.Is(err, io.EOF):
+		err = fmt.Errorf("the server closed the connection without an answer: %w", err)
+	}
+	x.err = err
+	return err
+}
+
+// Read reads the whole body into the Response.
+func (x *exchange) Read([]byte) (int, error) {
+	if x.answer == nil || x.done {
+		return 0, io.EOF
+	}
+	if err := x.client.bodies.read(x.req, x.answer, x.res); err != nil {
+		return 0, x.fail(fmt.Errorf("reading the body: %w", err))
+	}
+	x.done = true
+	return 0, io.EOF
+}
+
+// Close does nothing: finish runs even where colly would not close.
+func (x *exchange) Close() error { return nil }
+
+// finish gives up the body and the connections.
+func (x *exchange) finish() {
+	if x.answer != nil {
+		_ = x.answer.Body.Close() // the outcome is already known
+	}
+	x.client.conns.end(&x.lease)
+}

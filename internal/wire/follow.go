@@ -1,0 +1,165 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/gocolly/colly/v2"
+)
+
+// Keys in a colly.Context.
+const (
+	pageKey    = "trawl.page"
+	refererKey = "_referer" // where extensions.Referer leaves the page's URL
+)
+
+// page ties a colly.Context to the page that it belongs to.
+type page struct {
+	exchange *exchange // nil outside Do
+	follow   func(Request)
+}
+
+func pageOf(context *colly.Context) page {
+	if p, ok := context.GetAny(pageKey).(*page); ok {
+		return *p
+	}
+	return page{}
+}
+
+// follower is a collector that never fetches. Every colly.Request that a user
+// sees is bound to it, so Visit and Post end up in the page's follow function
+// and the user's OnRequest runs only once, when the URL's turn comes.
+type follower struct {
+	collector *colly.Collector
+	blank     colly.Request // a copy of this is bound to collector
+}
+
+func newFollower() (*follower, error) {
+	c := bareCollector()
+	c.AllowURLRevisit = true
+	c.UserAgent = ""
+	c.SetClient(&http.Client{Transport: baseEcho{}})
+	c.OnRequest(divert)
+	c.OnHTML("base", func(e *colly.HTMLElement) {
+		if probe, ok := e.Request.Body.(*baseProbe); ok {
+			probe.request = e.Request
+		}
+	})
+	blank, err := c.UnmarshalRequest([]byte("{}"))
+	if err != nil {
+		return nil, fmt.Errorf("binding a colly request: %w", err)
+	}
+	return &follower{collector: c, blank: *blank}, nil
+}
+
+// divert hands r to its page's follow function instead of fetching it.
+func divert(r *colly.Request) {
+	p, ok := r.Ctx.GetAny(pageKey).(*page)
+	if !ok {
+		return // baseEcho takes it from here
+	}
+	next := Request{Method: r.Method, URL: r.URL.String(), Header: r.Headers.Clone()}
+	if r.Body != nil {
+		var err error
+		if next.Body, err = io.ReadAll(r.Body); err != nil {
+			return // baseEcho fails the visit
+		}
+	}
+	r.Abort()
+	// colly's defaults are not the caller's wishes.
+	if next.Header.Get("User-Agent") == "" {
+		next.Header.Del("User-Agent")
+	}
+	if next.Header.Get("Accept") == "*/*" {
+		next.Header.Del("Accept")
+	}
+	if r.Method == http.MethodPost && next.Header.Get("Content-Type") == "" {
+		next.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	if referer, _ := r.Ctx.GetAny(refererKey).(string); referer != "" {
+		next.Header.Set("Referer", withoutCredentials(referer))
+	}
+	if len(next.Header) == 0 {
+		next.Header = nil
+	}
+	if p.follow != nil {
+		p.follow(next)
+	}
+}
+
+func withoutCredentials(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.User == nil {
+		return address
+	}
+	u.User = nil
+	return u.String()
+}
+
+// Element returns the colly.Response from which to build the elements of a
+// page. Visiting from its Request calls follow, resolving against base, or
+// req.URL if base is empty. The caller sets Body and Request.Depth. res need
+// not have come from Do.
+func (c *Client) Element(req *Request, res *Response, base string, follow func(Request)) *colly.Response {
+	context := colly.NewContext()
+	if res.context != nil {
+		context = res.context.Clone()
+	}
+	context.Put(pageKey, &page{follow: follow})
+
+	view := c.follower.blank
+	if base != "" && base != req.URL {
+		view = c.follower.withBase(base)
+	}
+	sent, header := res.Sent, res.Header
+	if sent == nil {
+		sent = req.Header
+	}
+	sent, header = cloneHeader(sent), cloneHeader(header)
+	view.URL = &url.URL{}
+	_ = parseURL(req.URL, view.URL) // left empty, it resolves no link
+	view.Method, view.Host, view.Depth = cmp.Or(req.Method, http.MethodGet), view.URL.Host, 0
+	view.Headers, view.Body, view.Ctx = &sent, bodyOf(req), context
+	return &colly.Response{StatusCode: res.Status, Ctx: context, Request: &view, Headers: &header}
+}
+
+// cloneHeader returns a copy that can be written to, even of nil.
+func cloneHeader(header http.Header) http.Header {
+	if header == nil {
+		return http.Header{}
+	}
+	return header.Clone()
+}
+
+// withBase returns a bound request that resolves links against base. colly
+// takes a base only from a page that it parses, so it is shown one.
+func (f *follower) withBase(base string) colly.Request {
+	probe := &baseProbe{
+		ReadCloser: io.NopCloser(strings.NewReader(`<base href="` + html.EscapeString(base) + `">`)),
+		request:    &f.blank,
+	}
+	_ = f.collector.Request(http.MethodGet, standIn, probe, nil, nil) // a failure leaves no base
+	return *probe.request
+}
+
+// baseProbe is a request's body that baseEcho sends back as a page.
+type baseProbe struct {
+	io.ReadCloser
+	request *colly.Request
+}
+
+// baseEcho is the follower's transport.
+type baseEcho struct{}
+
+func (baseEcho) RoundTrip(req *http.Request) (*http.Response, error) {
+	probe, ok := req.Body.(*baseProbe)
+	if !ok {
+		return nil, errStrayVisit
+	}
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/html"}}, Body: probe}, nil
+}

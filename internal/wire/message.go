@@ -1,0 +1,57 @@
+package wire
+
+import (
+	"net/http"
+
+	"github.com/gocolly/colly/v2"
+)
+
+// Request is what to send. The client does not modify it.
+type Request struct {
+	// Method is GET when empty.
+	Method string
+	// URL is absolute. Its path and query are sent as written.
+	URL    string
+	Header http.Header
+	Body   []byte
+	// MaxBody caps the decoded size of the response's body. Zero is no cap.
+	MaxBody int64
+	// Truncate keeps the first MaxBody bytes of a longer body instead of failing.
+	Truncate bool
+	// Follow receives what colly callbacks visit or post. Nil drops it.
+	Follow func(Request)
+}
+
+// Response is what a server answered.
+type Response struct {
+	Status int
+	Proto  string
+	// Header is as the server sent it, Content-Encoding included.
+	Header http.Header
+	// Sent is the request's header as it was handed to the transport.
+	Sent http.Header
+	// Body has its content coding removed. It is valid until Release.
+	Body []byte
+	// Truncated reports that Body was cut at Request.MaxBody.
+	Truncated bool
+
+	buffer  *buffer        // holds Body while it may go back to its pool
+	context *colly.Context // what the user's colly callbacks stored
+}
+
+// Release lets another exchange reuse Body's memory and sets Body to nil. It
+// does nothing after Keep, when a colly callback saw the body, or on nil.
+func (r *Response) Release() {
+	if r == nil || r.buffer == nil {
+		return
+	}
+	r.buffer.release()
+	r.buffer, r.Body = nil, nil
+}
+
+// Keep makes Body valid for ever.
+func (r *Response) Keep() {
+	if r != nil {
+		r.buffer = nil
+	}
+}

@@ -1,0 +1,91 @@
+package wire
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// parseURL fills u from an absolute URL. Unlike url.Parse it accepts any path,
+// and always leaves it in RawPath as written.
+func parseURL(raw string, u *url.URL) error {
+	raw, _, _ = strings.Cut(raw, "#")
+	raw, query, hasQuery := strings.Cut(raw, "?")
+	path := "/"
+	if _, rest, ok := strings.Cut(raw, "://"); ok {
+		if slash := strings.IndexByte(rest, '/'); slash >= 0 {
+			path = rest[slash:]
+			raw = raw[:len(raw)-len(path)]
+		}
+	}
+	origin, err := url.Parse(raw)
+	if err != nil {
+		// The outer error quotes the URL, password and all.
+		return fmt.Errorf("invalid URL: %w", errors.Unwrap(err))
+	}
+	if origin.Host == "" {
+		return errors.New("invalid URL: no host")
+	}
+	// A space would end the target early in HTTP/1.1's request line.
+	path, query = strings.ReplaceAll(path, " ", "%20"), strings.ReplaceAll(query, " ", "%20")
+	*u = *origin
+	u.RawPath, u.RawQuery, u.ForceQuery = path, query, hasQuery && query == ""
+	if u.Path, err = url.PathUnescape(path); err != nil {
+		u.Path = path
+	}
+	return nil
+}
+
+// pinPath keeps net/url from respelling u.RawPath, and reports whether that
+// took Opaque. It chooses the absolute form, which prints as the right URL and
+// which proxies and HTTP/2 take as it is.
+func pinPath(u *url.URL, host string) bool {
+	if u.EscapedPath() == u.RawPath {
+		return false
+	}
+	u.Opaque = "//" + host + u.RawPath
+	return true
+}
+
+// chooseForm makes a pinned path go out in the form that HTTP/1.1 wants: whole
+// for a proxy, and the path alone for a server (RFC 9112, section 3.2).
+func chooseForm(req *http.Request, toProxy bool) {
+	u := req.URL
+	if u.Opaque == "" || u.RawPath == "" || !strings.HasSuffix(u.Opaque, u.RawPath) {
+		return
+	}
+	form := u.RawPath
+	// net/url reads an Opaque that starts with // as a host. Servers must
+	// accept the absolute form too.
+	if toProxy || strings.HasPrefix(form, "//") {
+		form = "//" + cmp.Or(req.Host, u.Host) + form
+	}
+	if u.Opaque != form {
+		u.Opaque = form
+	}
+}
+
+type proxyFunc = func(*http.Request) (*url.URL, error)
+
+// withExactTarget wraps a transport's Proxy, which may be nil. That is where
+// the route is decided, on whatever copy of the request reached the transport.
+func withExactTarget(choose proxyFunc) proxyFunc {
+	return func(req *http.Request) (proxy *url.URL, err error) {
+		if choose != nil {
+			proxy, err = choose(req)
+		}
+		tunnelled := proxy == nil || req.URL.Scheme == "https" || strings.HasPrefix(proxy.Scheme, "socks")
+		chooseForm(req, !tunnelled)
+		return proxy, err
+	}
+}
+
+// reachesServer reports whether a request for u, sent on a connection to
+// address, is read by the server itself and by no proxy.
+func reachesServer(u *url.URL, address string) bool {
+	return u.Scheme == "https" || address == net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80"))
+}
