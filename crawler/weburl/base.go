@@ -2,6 +2,7 @@ package weburl
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 )
@@ -113,9 +114,10 @@ func (b *Base) clean(ref []byte) []byte {
 		return ref
 	}
 	b.scratch = b.scratch[:0]
-	for _, c := range ref {
-		if c != '\n' && c != '\t' && c != '\r' {
-			b.scratch = append(b.scratch, c)
+	// By character, so that invalid bytes around a newline don't join into one.
+	for _, r := range string(ref) {
+		if r != '\n' && r != '\t' && r != '\r' {
+			b.scratch = utf8.AppendRune(b.scratch, r)
 		}
 	}
 	return b.scratch

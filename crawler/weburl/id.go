@@ -48,6 +48,9 @@ func appendFolded(dst, u []byte) []byte {
 	for len(u) > 0 {
 		c, escaped := leadingEscape(u)
 		switch {
+		case !escaped && u[0] == '%':
+			// Doubled, it can't form an escape with the digits decoded after it.
+			dst, u = append(dst, "%%"...), u[1:]
 		case !escaped:
 			dst, u = append(dst, u[0]), u[1:]
 		case classes[c]&unreserved != 0:

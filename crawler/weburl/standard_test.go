@@ -12,7 +12,17 @@ import (
 )
 
 // deviations gives, by input, the reason for each case that is known to fail.
-var deviations = map[string]string{}
+var deviations = map[string]string{
+	"http://a.b.c.xn--pokxncvks":  invalidPunycode,
+	"http://a.b.c.XN--pokxncvks":  invalidPunycode,
+	"http://a.b.c.Xn--pokxncvks":  invalidPunycode,
+	"http://10.0.0.xn--pokxncvks": invalidPunycode,
+	"http://10.0.0.XN--pokxncvks": invalidPunycode,
+	"http://10.0.0.xN--pokxncvks": invalidPunycode,
+	"https://xn--/":               invalidPunycode,
+}
+
+const invalidPunycode = `whatwg-url refuses an "xn--" label that is not valid IDNA, which the standard lets through in an ASCII host`
 
 // A standardCase is an entry of web-platform-tests' urltestdata.json.
 type standardCase struct {
