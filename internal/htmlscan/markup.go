@@ -26,6 +26,8 @@ func nextNotableTag(body []byte, pos int) tag {
 			pos = skipComment(body, pos)
 		case t.element != otherElement:
 			return t
+		case hasByte(body, t.attributes, '>'): // most tags: spare them the call
+			pos = t.attributes + 1
 		default:
 			pos = skipAttributes(body, t.attributes)
 		}
@@ -36,7 +38,10 @@ func nextNotableTag(body []byte, pos int) tag {
 // findMarkup returns the first offset from pos of a '<' that is not text, or len(body).
 func findMarkup(body []byte, pos int) int {
 	for ; ; pos++ {
-		if pos = find(body, pos, '<'); pos+1 >= len(body) {
+		if !hasByte(body, pos, '<') { // tags often touch, and a search costs more than a look
+			pos = find(body, pos, '<')
+		}
+		if pos+1 >= len(body) {
 			return len(body)
 		}
 		if c := body[pos+1]; classes[c]&letter != 0 || c == '/' && pos+2 < len(body) || c == '!' || c == '?' {
