@@ -94,7 +94,9 @@ func (c *collector) run(x *exchange) (err error) {
 	address, context := standIn, c.unwatched
 	if c.watched {
 		// A colly debugger reports the URL before showRequest can set it.
-		address, context = x.url.String(), colly.NewContext()
+		shown := printable(x.url)
+		shown.User = nil // colly's errors quote the URL
+		address, context = shown.String(), colly.NewContext()
 		context.Put(pageKey, &page{exchange: x, follow: x.req.Follow})
 	}
 	err = c.Request(x.method(), address, x, context, c.header(x.req))
@@ -146,7 +148,7 @@ func (c *collector) showRequest(r *colly.Request) {
 	view.URL, view.Headers, view.Ctx = r.URL, r.Headers, r.Ctx
 	view.Method, view.Host, view.Depth, view.ID = r.Method, r.Host, r.Depth, r.ID
 	view.Body = bodyOf(x.req)
-	*view.URL = x.url
+	*view.URL = printable(x.url)
 	*r = view
 	x.view = r
 }

@@ -73,9 +73,12 @@ func (x *exchange) send(header http.Header) error {
 func (x *exchange) method() string { return cmp.Or(x.req.Method, http.MethodGet) }
 
 func (x *exchange) httpRequest(header http.Header) *http.Request {
-	u := x.url
-	if x.view != nil {
-		u = *x.view.URL // OnRequest may have changed it
+	u, exact := x.url, true
+	if x.view != nil { // OnRequest may have changed the URL
+		u = *x.view.URL
+		if exact = u.Opaque == "" && u.Path == printable(x.url).Path; exact {
+			u.Path, u.RawPath = x.url.Path, x.url.RawPath
+		}
 	}
 	req := http.Request{
 		Method: x.method(), URL: &u, Host: cmp.Or(header.Get("Host"), u.Host), Header: header,
@@ -89,7 +92,7 @@ func (x *exchange) httpRequest(header http.Header) *http.Request {
 		req.ContentLength = int64(len(body))
 		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	}
-	pinned := u.Path == x.url.Path && u.RawPath == x.url.RawPath && pinPath(&u, req.Host)
+	pinned := exact && pinPath(&u, req.Host)
 
 	var sent *http.Request
 	x.trace = httptrace.ClientTrace{

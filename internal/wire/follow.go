@@ -123,6 +123,7 @@ func (c *Client) Element(req *Request, res *Response, base string, follow func(R
 	sent, header = cloneHeader(sent), cloneHeader(header)
 	view.URL = &url.URL{}
 	_ = parseURL(req.URL, view.URL) // left empty, it resolves no link
+	*view.URL = printable(*view.URL)
 	view.Method, view.Host, view.Depth = cmp.Or(req.Method, http.MethodGet), view.URL.Host, 0
 	view.Headers, view.Body, view.Ctx = &sent, bodyOf(req), context
 	return &colly.Response{StatusCode: res.Status, Ctx: context, Request: &view, Headers: &header}

@@ -40,6 +40,30 @@ func parseURL(raw string, u *url.URL) error {
 	return nil
 }
 
+// printable returns u as callbacks see it. net/url prints a path that has one
+// byte it dislikes from its decoded form, which turns %2F into a slash; here
+// such bytes alone are escaped.
+func printable(u url.URL) url.URL {
+	if u.EscapedPath() == u.RawPath {
+		return u
+	}
+	var path strings.Builder
+	for rest := u.RawPath; rest != ""; {
+		if len(rest) >= 3 && rest[0] == '%' {
+			if _, err := url.PathUnescape(rest[:3]); err == nil {
+				path.WriteString(rest[:3])
+				rest = rest[3:]
+				continue
+			}
+		}
+		path.WriteString((&url.URL{Path: "/" + rest[:1]}).EscapedPath()[1:])
+		rest = rest[1:]
+	}
+	u.RawPath = path.String()
+	u.Path, _ = url.PathUnescape(u.RawPath) // every escape is now valid
+	return u
+}
+
 // pinPath keeps net/url from respelling u.RawPath, and reports whether that
 // took Opaque. It chooses the absolute form, which prints as the right URL and
 // which proxies and HTTP/2 take as it is.
