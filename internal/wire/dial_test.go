@@ -93,11 +93,11 @@ func TestDNSAnswersExpire(t *testing.T) {
 			}))
 			cache.resolve(t.Context(), "a.test")
 			if test.ttl > 0 {
-				time.Sleep(test.ttl - 1)
+				time.Sleep(test.ttl - time.Second)
 				_, err := cache.resolve(t.Context(), "a.test")
 				equal(t, "cached answer", errors.Is(err, test.err), true)
 				equal(t, "look-ups", asked, 1)
-				time.Sleep(1)
+				time.Sleep(time.Second)
 			}
 			cache.resolve(t.Context(), "a.test")
 			equal(t, "look-ups after expiry", asked, 2)

@@ -90,10 +90,11 @@ func newSite(t testing.TB, proto string, handler http.HandlerFunc) *site {
 	s := &site{Server: httptest.NewUnstartedServer(handler)}
 	s.Config.ErrorLog = log.New(io.Discard, "", 0)
 	s.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateNew {
+		switch state {
+		case http.StateNew:
 			s.dialled.Add(1)
 			s.open.Add(1)
-		} else if state == http.StateClosed {
+		case http.StateClosed:
 			s.open.Add(-1)
 		}
 	}
