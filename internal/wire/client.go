@@ -91,8 +91,8 @@ func newBaseTransport(dialer *dialer, workers int, maxHeader int64) *http.Transp
 		// Most pages then arrive in one read, unless connections are so many
 		// that their buffers would matter.
 		ReadBufferSize: min(32<<10, max(4<<10, 4<<20/workers)),
-		// Without pings, one dead connection would swallow all of a host's requests.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		// No HTTP/2 SendPingTimeout: its timer keeps each closed connection in
+		// memory until it fires. connections.end drops the dead ones instead.
 	}
 }
 

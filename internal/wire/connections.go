@@ -46,7 +46,6 @@ type conn struct {
 	net.Conn
 	set     *connections
 	holders int
-	used    bool
 	evicted bool
 	place   *list.Element // in set.idle
 }
@@ -112,7 +111,7 @@ func (s *connections) use(l *lease, given net.Conn) {
 	defer s.mu.Unlock()
 	l.served = true
 	if c, ok := given.(*conn); ok && c.set == s && !l.ended {
-		c.used, l.evicted = true, c.evicted
+		l.evicted = c.evicted
 		s.hold(l, c)
 	}
 }
@@ -127,8 +126,10 @@ func (s *connections) wasEvicted(l *lease) bool {
 	return evicted
 }
 
-// end releases what l holds.
-func (s *connections) end(l *lease) {
+// end releases what l holds. If the exchange had no answer, a connection that
+// nobody else holds is closed: it may be dead or stuck in its handshake, and
+// HTTP/2 would go on using it.
+func (s *connections) end(l *lease, answered bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	l.ended = true
@@ -140,10 +141,10 @@ func (s *connections) end(l *lease) {
 		if _, open := s.open[c]; !open || c.holders > 0 {
 			continue
 		}
-		if l.served || c.used {
+		if answered {
 			s.rest(c)
 		} else {
-			s.evict(c) // stuck in its handshake
+			s.evict(c)
 		}
 	}
 	l.held, l.dials = nil, nil

@@ -101,6 +101,22 @@ func TestEvictionCostsNoRequest(t *testing.T) {
 	})
 }
 
+func TestSilentConnectionIsNotReused(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s := newSite(t, http2, func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/silent" {
+			cancel()
+			<-r.Context().Done()
+		}
+	})
+	c := newClient(t, Options{Transport: s.trust})
+	_, err := c.Do(ctx, &Request{URL: s.URL + "/silent"})
+	equal(t, "error", err, context.Canceled)
+	mustDo(t, c, Request{URL: s.URL})
+	equal(t, "connections", s.dialled.Load(), 2)
+}
+
 func TestCloseEndsEverything(t *testing.T) {
 	started := make(chan struct{})
 	hang := func(_ http.ResponseWriter, r *http.Request) {

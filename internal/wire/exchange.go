@@ -159,5 +159,5 @@ func (x *exchange) finish() {
 	if x.answer != nil {
 		_ = x.answer.Body.Close() // the outcome is already known
 	}
-	x.client.conns.end(&x.lease)
+	x.client.conns.end(&x.lease, x.answer != nil)
 }
