@@ -1,0 +1,118 @@
+package crawler
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"sync"
+	"sync/atomic"
+
+	"github.com/trawl/trawl/internal/wire"
+)
+
+// An attempt gathers what one pass through the Fetch chain and the page's hooks leaves behind.
+// It travels in the context, and a hook may use that from several goroutines.
+type attempt struct {
+	outer *attempt // for a side fetch, the attempt that it was made from
+	proxy atomic.Pointer[url.URL]
+
+	mu        sync.Mutex
+	fetching  bool // the Fetch chain is running, so the attempt has a slot
+	closed    bool
+	sent      bool
+	responses []*wire.Response
+	exchanges []Exchange
+	visits    []wire.Request // made by the user's colly callbacks
+	counts    map[string]int64
+}
+
+type attemptKey struct{}
+
+func withAttempt(ctx context.Context, a *attempt) context.Context {
+	return context.WithValue(ctx, attemptKey{}, a)
+}
+
+func attemptOf(ctx context.Context) *attempt {
+	a, _ := ctx.Value(attemptKey{}).(*attempt)
+	return a
+}
+
+// fetchIn runs the Fetch chain for an attempt that has its slot.
+func (r *run) fetchIn(ctx context.Context, a *attempt, req *Request) (res *Response, err error) {
+	if req.Header == nil {
+		req.Header = http.Header{}
+	}
+	a.locked(func() { a.fetching = true })
+	defer a.locked(func() { a.fetching = false })
+	if panicked := r.protect(func() error {
+		res, err = r.fetch(withAttempt(ctx, a), req)
+		return nil
+	}); panicked != nil {
+		return nil, newError(KindExtract, panicked)
+	}
+	if res != nil && res.Request == nil {
+		res.Request = req
+	}
+	return res, err
+}
+
+func (a *attempt) locked(change func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	change()
+}
+
+func (a *attempt) holdsSlot() (holds bool) {
+	a.locked(func() { holds = a.fetching })
+	return holds
+}
+
+func (a *attempt) hasSent() (sent bool) {
+	a.locked(func() { sent = a.sent })
+	return sent
+}
+
+// received notes that a request went out, for this attempt and those whose slot it used.
+func (a *attempt) received(raw *wire.Response) {
+	a.locked(func() {
+		a.sent = true
+		if raw != nil {
+			a.responses = append(a.responses, raw)
+		}
+	})
+	if a.outer != nil {
+		a.outer.received(nil)
+	}
+}
+
+func (a *attempt) archive(e Exchange) { a.locked(func() { a.exchanges = append(a.exchanges, e) }) }
+
+func (a *attempt) visit(req wire.Request) { a.locked(func() { a.visits = append(a.visits, req) }) }
+
+// count reports false if the attempt is over.
+func (a *attempt) count(key string, delta int64) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.closed {
+		return false
+	}
+	if a.counts == nil {
+		a.counts = map[string]int64{}
+	}
+	a.counts[key] += delta
+	return true
+}
+
+func (a *attempt) close() (exchanges []Exchange, counts map[string]int64) {
+	a.locked(func() { a.closed, exchanges, counts = true, a.exchanges, a.counts })
+	return exchanges, counts
+}
+
+// recycle gives up the bodies that nobody asked to keep.
+func (a *attempt) recycle() {
+	a.locked(func() {
+		for _, raw := range a.responses {
+			raw.Release()
+		}
+	})
+}

@@ -1,0 +1,131 @@
+package crawler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/gocolly/colly/v2"
+	"go.uber.org/zap"
+)
+
+// The values that a [Config] takes for fields left zero.
+const (
+	DefaultConcurrency  = 64
+	DefaultTimeout      = 30 * time.Second
+	DefaultMaxBody      = 32 << 20
+	DefaultMaxHeader    = 1 << 20
+	DefaultMaxURL       = 8 << 10
+	DefaultMaxLinks     = 100_000
+	DefaultMaxRedirects = 10
+)
+
+// Config describes a crawler. Only Middleware is required.
+type Config struct {
+	// Middleware decides which URLs enter and how they are requested; the first is outermost.
+	// Nil is an error, so that nobody is rude by omission: start from middleware.Standard.
+	// An empty slice means no robots.txt, no scope and no limit for each host.
+	Middleware []Middleware
+
+	// Extractors read each 2xx response, in order, before the callbacks. With none, and no
+	// callback that follows links, the crawler fetches its seeds and nothing else.
+	Extractors []Extractor
+
+	// Sinks receive the records. A run closes them when it ends.
+	Sinks []Sink
+
+	// State keeps the crawl, so that the same call resumes it. Nil keeps it in memory.
+	State State
+
+	// Mode says what to do with a crawl that State already holds. The default is [Resume].
+	Mode Mode
+
+	// History keeps each URL's outcome and links although the crawl is in memory, so that it
+	// can be inspected while it runs. Memory then grows with the links. A State always keeps them.
+	History bool
+
+	// Concurrency is the most requests in flight, over all hosts. Each can hold a body of up
+	// to MaxBody in memory.
+	Concurrency int
+
+	// Timeout bounds one exchange, from the DNS look-up to the end of the body.
+	Timeout time.Duration
+
+	// MaxBody is the largest body in bytes, after decompression, and MaxHeader the largest
+	// response header. A response past either fails as [KindTooLarge].
+	MaxBody, MaxHeader int64
+
+	// MaxURL is the length in bytes of the longest URL that may enter. Longer links are counted
+	// as turned away by "url-length".
+	MaxURL int
+
+	// MaxLinks is the most distinct URLs followed from one page. The rest are counted as
+	// turned away by "link-limit".
+	MaxLinks int
+
+	// MaxRedirects is the most hops in a chain of redirects. Every URL of a longer chain fails
+	// as [KindRedirectLoop].
+	MaxRedirects int
+
+	// KeepHeaders puts each response's header in its record, with cookie values redacted, and
+	// KeepBody its body.
+	KeepHeaders, KeepBody bool
+
+	// Unpaced ignores every delay, pause and limit for each host. It is for a Transport that
+	// answers without a network, as a replay does.
+	Unpaced bool
+
+	// Transport may adjust, wrap or replace the transport that carries requests. A replacement
+	// that does not dial through base goes without the DNS cache and the private-address guard.
+	Transport func(base *http.Transport) http.RoundTripper
+
+	// Resolver looks up host names. Nil means net.DefaultResolver.
+	Resolver Resolver
+
+	// Collector sets up the colly collector that performs each exchange, with callbacks such as
+	// OnRequest or with colly's extensions. A setting that trawl cannot honour fails the run by name.
+	Collector func(*colly.Collector)
+
+	// Logger receives each attempt at debug level, and warnings. Nil is silent.
+	Logger *zap.Logger
+}
+
+// A Resolver turns a host name into addresses. [net.Resolver] is one.
+type Resolver interface {
+	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
+}
+
+// completed returns a copy of c with its defaults filled in, or what is wrong with it.
+func (c Config) completed() (Config, error) {
+	err := errors.Join(
+		fill("Concurrency", &c.Concurrency, DefaultConcurrency),
+		fill("Timeout", &c.Timeout, DefaultTimeout),
+		fill("MaxBody", &c.MaxBody, DefaultMaxBody),
+		fill("MaxHeader", &c.MaxHeader, DefaultMaxHeader),
+		fill("MaxURL", &c.MaxURL, DefaultMaxURL),
+		fill("MaxLinks", &c.MaxLinks, DefaultMaxLinks),
+		fill("MaxRedirects", &c.MaxRedirects, DefaultMaxRedirects),
+		checkMiddleware(c.Middleware),
+		checkSinks(c.Sinks),
+		c.Mode.check(c.State),
+	)
+	if i := slices.IndexFunc(c.Extractors, func(e Extractor) bool { return e == nil }); i >= 0 {
+		err = errors.Join(err, fmt.Errorf("crawler: Config.Extractors[%d] is nil", i))
+	}
+	c.Middleware, c.Extractors, c.Sinks = slices.Clone(c.Middleware), slices.Clone(c.Extractors), slices.Clone(c.Sinks)
+	c.Logger = cmp.Or(c.Logger, zap.NewNop())
+	return c, err
+}
+
+func fill[T ~int | ~int64](field string, value *T, standard T) error {
+	if *value < 0 {
+		return fmt.Errorf("crawler: Config.%s is negative: %v", field, *value)
+	}
+	*value = cmp.Or(*value, standard)
+	return nil
+}

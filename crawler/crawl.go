@@ -1,0 +1,131 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"reflect"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+)
+
+// A Crawl is a plugin's handle on the running crawl. Its methods are safe for concurrent use,
+// but those marked "in Start" may be called only from a Start hook.
+type Crawl struct {
+	run    *run
+	name   string
+	logger *zap.Logger
+	locals locals
+}
+
+// Seeds returns the URLs that the crawl began with. The caller must not modify the slice.
+func (c *Crawl) Seeds() []string { return c.run.seeds }
+
+// Pass returns the number of the pass that last began from the seeds: 1, until a [Recrawl].
+func (c *Crawl) Pass() int { return c.run.manifest.Base }
+
+// Logger returns the crawl's logger, named for the plugin.
+func (c *Crawl) Logger() *zap.Logger { return c.logger }
+
+// Warn logs something that the user should know, and repeats it in the [Summary].
+func (c *Crawl) Warn(message string) { c.run.warn(message) }
+
+// Add offers requests to the Admit chain, with the Depth and Parent that they have. Without a
+// Parent, a request counts as a seed. They are committed no later than any value set afterwards.
+// If one is invalid, none is added.
+func (c *Crawl) Add(requests ...Request) error {
+	arrivals := make([]arrival, len(requests))
+	for i, req := range requests {
+		if err := c.run.normalise(&req); err != nil {
+			return err
+		}
+		arrivals[i] = arrival{Request: req.stored(), depth: max(req.Depth, 0), parent: req.Parent}
+	}
+	return c.run.journal.add(arrivals)
+}
+
+// Go runs work in the background. The crawl is not finished while it runs, and its error ends
+// the crawl. Its context is cancelled when the crawl stops for another reason, and it must then return.
+func (c *Crawl) Go(work func(ctx context.Context) error) {
+	r := c.run
+	r.journal.addBackground(1)
+	r.goroutines.Go(func() {
+		defer r.journal.addBackground(-1)
+		if err := r.protect(func() error { return work(r.background) }); err != nil && r.background.Err() == nil {
+			c.Fail(err)
+		}
+	})
+}
+
+// OnEnd registers a function for when the last request and all background work have ended,
+// however the run ends. It can still warn, and set values.
+func (c *Crawl) OnEnd(end func()) {
+	c.run.mu.Lock()
+	defer c.run.mu.Unlock()
+	c.run.endings = append(c.run.endings, end)
+}
+
+// Stop ends the crawl because the plugin's limit was reached. Nothing new starts, and requests
+// still in flight after grace are dropped.
+func (c *Crawl) Stop(reason Reason, grace time.Duration) {
+	r := c.run
+	r.halt(reason)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	timer := time.AfterFunc(grace, r.abort)
+	r.endings = append(r.endings, func() { timer.Stop() })
+}
+
+// Fail ends the crawl at once, and Run returns err. What had finished is committed.
+func (c *Crawl) Fail(err error) { c.run.fail(fmt.Errorf("%s: %w", c.name, err)) }
+
+// LimitPages, in Start, lets no more than n URLs be attempted in a pass. Retries and side
+// fetches do not count. The lowest limit wins.
+func (c *Crawl) LimitPages(n int64) { c.run.pageLimit = min(c.run.pageLimit, max(n, 0)) }
+
+// OrderByDepth, in Start, makes each URL's depth exact, as a depth limit needs: a host finishes
+// one level before it begins the next, and a page that is later found by a shorter path offers
+// its links again.
+func (c *Crawl) OrderByDepth() { c.run.levelled = true }
+
+// A DialGuard is given the addresses that a host name or literal resolved to, and returns those
+// that may be dialled. With none, its error becomes the request's.
+type DialGuard func(ctx context.Context, host string, addrs []netip.Addr) ([]netip.Addr, error)
+
+// GuardDials, in Start, puts a guard before every connection but those to a proxy. Through a
+// proxy, which resolves names itself, the guard is asked only about literal addresses.
+func (c *Crawl) GuardDials(guard DialGuard) { c.run.guards = append(c.run.guards, guard) }
+
+// Local returns the plugin's one T for this run, which create makes on first use. It gives an
+// [Extractor] a place for the state that middleware makes in Start.
+func Local[T any](c *Crawl, create func() T) T { return local(&c.locals, create) }
+
+// locals holds one value of each type.
+type locals struct{ byType sync.Map }
+
+func local[T any](l *locals, create func() T) T {
+	key := reflect.TypeFor[T]()
+	once, ok := l.byType.Load(key)
+	if !ok {
+		once, _ = l.byType.LoadOrStore(key, sync.OnceValue(create))
+	}
+	return once.(func() T)()
+}
+
+// protect turns a panic in a user's function into an error, and logs where it happened.
+func (r *run) protect(call func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			cause, ok := value.(error)
+			if !ok {
+				cause = errors.New(fmt.Sprint(value))
+			}
+			err = fmt.Errorf("panic: %w", cause)
+			r.config.Logger.Error("recovered from a panic", zap.Error(cause), zap.Stack("stack"))
+		}
+	}()
+	return call()
+}

@@ -1,0 +1,67 @@
+package crawler
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/trawl/trawl/internal/schedule"
+)
+
+// A Pace is the load that one plugin allows on a host. The strictest of all plugins' holds.
+type Pace struct {
+	// Limit is the most requests in flight, or 0 for any number.
+	Limit int
+	// Delay is the least time between the starts of two requests.
+	Delay time.Duration
+	// Reason is shown in [HostStatus.Waiting], as in "Crawl-delay".
+	Reason string
+}
+
+// PaceAll sets the plugin's pace for every host that it has not paced singly.
+func (c *Crawl) PaceAll(pace Pace) { c.run.scheduler.PaceAll(c.name, schedule.Pace(pace)) }
+
+// PaceHost sets the plugin's pace for one host, named as weburl.Hostname names it. The pace is
+// forgotten together with the host's [HostLocal] values.
+func (c *Crawl) PaceHost(host string, pace Pace) {
+	c.run.scheduler.PaceHost(host, c.name, schedule.Pace(pace))
+}
+
+// PauseHost starts no request to the host before until. The latest pause wins, and it outlives
+// a restart.
+func (c *Crawl) PauseHost(host string, until time.Time, reason string) {
+	if c.run.scheduler.PauseHost(host, until, reason) && c.run.store.Durable() {
+		value, _ := json.Marshal(pause{Until: until, Reason: reason}) // fails only past the year 9999
+		c.run.journal.set(pausePrefix+host, value)
+	}
+}
+
+// HoldHost starts nothing but side fetches on the host until release is called. A Fetch hook
+// that must first get something slow holds the host, gets it in [Crawl.Go], and defers.
+func (c *Crawl) HoldHost(host string) (release func()) { return c.run.scheduler.Hold(host, c.name) }
+
+// HostLocal returns the plugin's one T for a host, which create makes on first use. Once the
+// host has been idle while some thousands of others came and went, the value is let go.
+func HostLocal[T any](c *Crawl, host string, create func() T) T {
+	return local(c.run.scheduler.Attachment(host, c.name, func() schedule.Attachment { return new(locals) }).(*locals), create)
+}
+
+const pausePrefix = "/pause/"
+
+type pause struct {
+	Until  time.Time `json:"until"`
+	Reason string    `json:"reason"`
+}
+
+// restorePauses applies the stored pauses, and deletes those that are over.
+func (r *run) restorePauses(ctx context.Context) error {
+	return r.journal.watch(ctx, pausePrefix, func(host string, value []byte) {
+		var p pause
+		if json.Unmarshal(value, &p) == nil && time.Now().Before(p.Until) {
+			r.scheduler.PauseHost(strings.Clone(host), p.Until, p.Reason)
+		} else if value != nil {
+			r.journal.set(pausePrefix+host, nil)
+		}
+	})
+}

@@ -1,0 +1,142 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync"
+
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/schedule"
+)
+
+// A Crawler performs one crawl. Register its callbacks first; its other methods are safe to
+// call from any goroutine, before, during and after the run.
+type Crawler struct {
+	config    Config
+	callbacks callbacks
+	scheduler *schedule.Scheduler
+	journal   *journal
+
+	mu      sync.Mutex
+	run     *run // nil until Run or Records begins
+	stopped bool
+}
+
+// New checks the configuration and returns a crawler that has not started.
+func New(config Config) (*Crawler, error) {
+	config, err := config.completed()
+	if err != nil {
+		return nil, err
+	}
+	return &Crawler{config: config, scheduler: schedule.New(config.Concurrency, config.Unpaced), journal: newJournal()}, nil
+}
+
+// Run crawls from the seeds, and from any requests given to [Crawler.Add] before, until nothing
+// is left, a limit is reached or [Crawler.Stop] is called. A page that fails is a record, not an
+// error. Run fails for a bad seed, before any request, and when a sink or the state does.
+//
+// When ctx ends, the requests in flight are dropped, what had finished is committed, and Run
+// returns ctx's cause. No goroutine outlives it.
+func (c *Crawler) Run(ctx context.Context, seeds ...string) (Summary, error) {
+	return c.crawl(ctx, seeds, nil)
+}
+
+// Records is [Crawler.Run] as an iterator over the records, in order of completion. An error
+// that ends the crawl comes last, with a zero Record; a URL's own failure is in [Record.Error].
+// A slow loop slows the crawl, and leaving it drops the requests in flight.
+func (c *Crawler) Records(ctx context.Context, seeds ...string) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		left := false
+		_, err := c.crawl(ctx, seeds, func(r Record) bool {
+			left = left || !yield(r, nil)
+			return !left
+		})
+		if err != nil && !left {
+			yield(Record{}, err)
+		}
+	}
+}
+
+func (c *Crawler) crawl(ctx context.Context, seeds []string, yield func(Record) bool) (Summary, error) {
+	c.mu.Lock()
+	if c.run != nil {
+		c.mu.Unlock()
+		return Summary{}, ErrEnded
+	}
+	r := newRun(ctx, c)
+	c.run = r
+	if c.stopped {
+		r.halt(ReasonStopped)
+	}
+	c.mu.Unlock()
+	return r.execute(ctx, seeds, yield)
+}
+
+// Add gives the crawler more seeds, which can have a method, a body and so on. Those added
+// before the run begins count as its seeds for middleware and for a [State]. If one is invalid,
+// none is added. Once the crawl has ended, Add returns [ErrEnded].
+func (c *Crawler) Add(seeds ...Request) error {
+	arrivals := make([]arrival, len(seeds))
+	for i, seed := range seeds {
+		if err := c.normalise(&seed); err != nil {
+			return fmt.Errorf("seed: %w", err)
+		}
+		arrivals[i] = arrival{Request: seed.stored()}
+	}
+	return c.journal.add(arrivals)
+}
+
+// normalise checks a request that a user made, and puts its URL in normal form.
+func (c *Crawler) normalise(req *Request) error {
+	normal, err := weburl.Parse(req.URL)
+	switch {
+	case err != nil:
+		return err
+	case len(normal) > c.config.MaxURL:
+		return fmt.Errorf("%.100s… is longer than %d bytes", normal, c.config.MaxURL)
+	case hasCredentials(req.URL):
+		err = errors.New("a URL cannot carry a user name or password; give credentials separately")
+	default:
+		err = req.check()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", normal, err)
+	}
+	req.URL = normal
+	return nil
+}
+
+// Pause starts no new request until [Crawler.Resume]. Those in flight finish.
+func (c *Crawler) Pause() { c.scheduler.SetPaused(true) }
+
+// Resume undoes [Crawler.Pause].
+func (c *Crawler) Resume() { c.scheduler.SetPaused(false) }
+
+// Stop ends the crawl gracefully: nothing new starts, and the requests in flight are finished
+// and committed. It does not wait. To stop at once, cancel the run's context.
+func (c *Crawler) Stop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stopped = true
+	if c.run != nil {
+		c.run.halt(ReasonStopped)
+	}
+}
+
+// Stats returns the totals so far.
+func (c *Crawler) Stats() Stats {
+	stats := c.journal.stats()
+	stats.InFlight, stats.Paused = c.scheduler.Load()
+	return stats
+}
+
+// Hosts describes up to n hosts that have work, those with the most first.
+func (c *Crawler) Hosts(n int) []HostStatus {
+	var hosts []HostStatus
+	for _, h := range c.scheduler.Hosts(n) {
+		hosts = append(hosts, HostStatus(h))
+	}
+	return hosts
+}

@@ -1,0 +1,67 @@
+package crawler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/trawl/trawl/internal/wire"
+)
+
+// exchange is the innermost Fetcher: it sends the request.
+func (r *run) exchange(ctx context.Context, req *Request) (*Response, error) {
+	a := attemptOf(ctx)
+	if a == nil {
+		return nil, Errorf(KindExtract, "a Fetch hook passed on a context that is not derived from its own")
+	}
+	out := &wire.Request{
+		Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body,
+		MaxBody: cmp.Or(req.MaxBody, r.config.MaxBody), Truncate: req.Truncate,
+	}
+	if r.config.Collector != nil && req.Side == "" {
+		out.Follow = a.visit
+	}
+	if req.Proxy != nil {
+		ctx = context.WithValue(ctx, proxyKey{}, req.Proxy)
+	}
+	limited, cancel := context.WithTimeout(ctx, r.config.Timeout)
+	defer cancel()
+
+	began := time.Now()
+	raw, err := r.client.Do(limited, out)
+	a.received(raw)
+	var res *Response
+	if raw != nil {
+		res = &Response{Request: req, Status: raw.Status, Header: raw.Header, Truncated: raw.Truncated, body: raw.Body, raw: raw}
+		if res.Header == nil {
+			res.Header = http.Header{}
+		}
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return res, context.Cause(ctx)
+	case err != nil:
+		return res, r.explain(err, limited.Err() != nil)
+	case r.archiving:
+		a.archive(newExchange(res, began))
+	}
+	return res, nil
+}
+
+// explain gives the failure of an exchange its kind.
+func (r *run) explain(err error, timedOut bool) *Error {
+	if _, ok := errors.AsType[*wire.PanicError](err); ok {
+		return newError(KindExtract, err)
+	}
+	if errors.Is(err, wire.ErrAborted) {
+		return newError(KindSkipped, err)
+	}
+	kind := Kind(wire.Classify(err))
+	if kind == KindTimeout && timedOut {
+		err = fmt.Errorf("no whole answer within %v: %w", r.config.Timeout, err)
+	}
+	return asError(err, kind)
+}

@@ -1,0 +1,175 @@
+package crawler
+
+import (
+	"context"
+	"time"
+
+	"github.com/trawl/trawl/internal/frontier"
+	"github.com/trawl/trawl/internal/store"
+)
+
+// A commit is made at this interval, or sooner once this much is waiting.
+const (
+	commitInterval = 200 * time.Millisecond
+	commitRecords  = 2048
+	commitBytes    = 16 << 20
+	commitMarks    = 32_000
+)
+
+// The ledger is the one goroutine that decides: which URLs enter, what each result means, and
+// when it is all committed. As nothing else touches the frontier or the sinks, it needs no locks,
+// and every commit holds whole pages with their links.
+type ledger struct {
+	*run
+	ctx      context.Context // outlasts the run's own, so that the last commit can be made
+	frontier *frontier.Frontier
+	history  bool // entries are kept for all URLs
+	yield    func(Record) bool
+	anyPage  bool
+	broken   bool // a commit failed, so none may follow
+
+	records   []Record // uncommitted
+	exchanges []Exchange
+	bytes     int64
+	counts    map[string]int64 // not yet in the journal
+	recorded  int64
+
+	// Memory that is reused from one round to the next.
+	round     []*result
+	keys      []store.Key
+	candidate Request
+	packer    store.LinkPacker
+}
+
+func newLedger(ctx context.Context, r *run) *ledger {
+	l := &ledger{run: r, ctx: ctx, history: r.config.History || r.store.Durable(), counts: map[string]int64{}}
+	l.frontier = frontier.New(ctx, frontier.Options{
+		Store: r.store, Scheduler: r.scheduler, Concurrency: r.config.Concurrency, Levelled: r.levelled, Pass: r.manifest.Pass, Start: r.launch,
+	})
+	return l
+}
+
+// anyPageKey has a value once a page has been read.
+const anyPageKey = "/any-page"
+
+// open restores the sinks and the queue, and admits the seeds.
+func (l *ledger) open(seeds []arrival) error {
+	if err := l.restoreSinks(); err != nil {
+		return err
+	}
+	lanes, err := l.store.Lanes(l.ctx)
+	l.frontier.Check(err)
+	anyPage, err := l.store.Value(l.ctx, anyPageKey)
+	if l.anyPage = anyPage != nil; !l.frontier.Check(err) {
+		return stateError(l.frontier.Err())
+	}
+	if l.levelled {
+		l.scheduler.OrderByDepth()
+	}
+	l.scheduler.SetBudget(0)
+	l.frontier.Adopt(lanes)
+	close(l.started)
+
+	if l.manifest.Mode == int(RetryFailed) {
+		l.requeueFailures()
+	}
+	l.admitArrivals(seeds, l.commitIfFull)
+	l.endRound(0)
+	l.scheduler.SetBudget(max(0, l.pageLimit-l.journal.counter(countStarted)))
+	return nil
+}
+
+// work runs the crawl to its end.
+func (l *ledger) work() {
+	ticker := time.NewTicker(commitInterval)
+	defer ticker.Stop()
+	for !l.over() {
+		select {
+		case first := <-l.results:
+			l.settleRound(first)
+		case <-l.journal.wake:
+			l.admitArrivals(l.journal.takeArrivals(), l.commitIfFull)
+			l.endRound(0)
+		case <-ticker.C:
+			l.commit()
+		}
+		l.commitIfFull()
+	}
+	l.finish()
+}
+
+// settleRound settles a result and any others that are waiting, with one look-up for all their links.
+func (l *ledger) settleRound(first *result) {
+	l.round = append(l.round[:0], first)
+	for len(l.results) > 0 {
+		l.round = append(l.round, <-l.results)
+	}
+	l.prefetch(l.round)
+	for _, res := range l.round {
+		if !res.dropped && l.sound() {
+			l.settle(res)
+		}
+		if res.follows != nil {
+			l.followSet.Put(res.follows)
+		}
+	}
+	clear(l.round)
+	l.endRound(len(l.round))
+}
+
+// endRound shows the effects of a round to the scheduler and to Stats.
+func (l *ledger) endRound(settled int) {
+	l.frontier.Flow()
+	l.journal.countAll(l.counts, l.recorded)
+	clear(l.counts)
+	l.recorded = 0
+	l.sound()
+	l.scheduler.Settle(settled)
+}
+
+// sound reports whether the ledger can still be trusted, and fails the run if not.
+func (l *ledger) sound() bool {
+	if err := l.frontier.Err(); err != nil && !l.broken {
+		l.broken = true
+		l.fail(stateError(err))
+	}
+	return !l.broken
+}
+
+// over reports whether the crawl has ended and every attempt is settled.
+func (l *ledger) over() bool {
+	halted := l.haltReason() != "" // read first: once halted, nothing starts
+	switch quiet, spent := l.scheduler.Quiet(); {
+	case !quiet:
+		return false
+	case halted:
+	case l.frontier.Size() == 0 && l.attempts.Err() == nil && l.journal.closeIfIdle():
+		l.halt(ReasonFinished)
+	case l.frontier.Size() > 0 && spent:
+		l.halt(ReasonPageLimit)
+	default:
+		return false
+	}
+	return true
+}
+
+// finish makes the last commit.
+func (l *ledger) finish() {
+	reason := l.haltReason()
+	ended := reason != ReasonStopped && reason != ReasonCanceled && reason != ReasonFailed
+	if l.sound() && (ended || !l.store.Durable()) {
+		l.releaseAllChains()
+	}
+	if l.sound() && reason == ReasonFinished && l.manifest.Base > 1 && !l.manifest.Swept {
+		l.manifest.Swept = l.reportGone()
+		ended = l.manifest.Swept
+	}
+	l.endRound(0)
+	l.quiesce()
+	l.journal.close()
+	if ended {
+		l.manifest.Ended = string(reason)
+		l.journal.set(store.ManifestKey, l.manifest.Encode())
+	}
+	l.commit()
+}

@@ -1,0 +1,236 @@
+package crawler
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/store"
+)
+
+// The names under which the crawler's own limits turn URLs away.
+const (
+	byURLLength = "url-length"
+	byLinkLimit = "link-limit"
+)
+
+// entered reports whether a mark is that of a URL that has entered since the crawl last began from its seeds.
+func (l *ledger) entered(mark store.Mark) bool {
+	return mark.Status >= store.Queued && mark.Pass >= l.manifest.Base
+}
+
+// known reports whether a link to the URL at this depth would change nothing.
+func (l *ledger) known(mark store.Mark, depth int) bool {
+	return l.entered(mark) && (mark.Depth <= depth || !l.levelled && mark.Status != store.Queued)
+}
+
+// prefetch reads the marks that the links of a round will need.
+func (l *ledger) prefetch(round []*result) {
+	l.keys = l.keys[:0]
+	for _, res := range round {
+		if res.follows == nil {
+			continue
+		}
+		for i := range res.follows.list {
+			link := &res.follows.list[i]
+			mark, cached := l.frontier.Cached(link.id)
+			if link.knownAt = -1; cached && l.entered(mark) {
+				link.knownAt = int32(mark.Depth)
+				continue
+			}
+			link.url = string(res.follows.url(link))
+			if !cached {
+				l.keys = append(l.keys, store.Key{Host: weburl.Hostname(link.url), ID: link.id})
+			}
+		}
+	}
+	l.frontier.Prefetch(l.keys)
+}
+
+// admitFollows offers a page's links, and returns them packed if they are to be kept.
+func (l *ledger) admitFollows(page *store.Item, f *follows) store.Links {
+	keep, depth := l.history || l.levelled, page.Depth+1
+	for i := range f.list {
+		link := &f.list[i]
+		url, details := f.url(link), link.details
+		if link.knownAt < 0 || int(link.knownAt) > depth {
+			if link.url == "" {
+				link.url = string(url)
+			}
+			admitted := l.admit(arrival{Request: store.Request{URL: link.url, Details: details}, depth: depth, parent: page.URL}, link.id)
+			if details = admitted.Details; admitted.URL != link.url {
+				url = []byte(admitted.URL)
+			}
+		}
+		if keep {
+			l.packer.Add(url, details)
+		}
+	}
+	if f.dropped > 0 {
+		l.counts[countRefusal+byLinkLimit] += int64(f.dropped)
+		l.warn(fmt.Sprintf("%s has more links than the limit allows; %d were left out", page.URL, f.dropped))
+	}
+	return l.packer.Finish()
+}
+
+// admitStored offers the links that a page had when it was last read.
+func (l *ledger) admitStored(links store.Links, parent string, depth int) {
+	requests, err := links.Unpack()
+	l.frontier.Check(err)
+	arrivals := make([]arrival, len(requests))
+	for i, req := range requests {
+		arrivals[i] = arrival{Request: req, depth: depth, parent: parent}
+	}
+	l.admitArrivals(arrivals, func() {})
+}
+
+// admitArrivals offers requests in bulk, and calls between after each part of them.
+func (l *ledger) admitArrivals(arrivals []arrival, between func()) {
+	for part := range slices.Chunk(arrivals, 4096) {
+		ids, missing := make([]weburl.ID, len(part)), []store.Key(nil)
+		for i, a := range part {
+			key := a.Key()
+			if _, cached := l.frontier.Cached(key.ID); !cached {
+				missing = append(missing, key)
+			}
+			ids[i] = key.ID
+		}
+		l.frontier.Prefetch(missing)
+		for i, a := range part {
+			l.admit(a, ids[i])
+		}
+		between()
+	}
+}
+
+// admit lets a request enter unless it is known or turned away, and returns it as the Admit
+// chain left it.
+func (l *ledger) admit(a arrival, id weburl.ID) store.Request {
+	key := store.Key{Host: weburl.Hostname(a.URL), ID: id}
+	if mark, cached := l.frontier.Cached(id); cached && l.known(mark, a.depth) {
+		return a.Request
+	}
+	if l.screen(&a, &key) {
+		l.enter(a, key)
+	}
+	return a.Request
+}
+
+// enter queues a request that the Admit chain has passed, or shortens its path.
+func (l *ledger) enter(a arrival, key store.Key) {
+	if mark := l.frontier.Mark(key); l.entered(mark) {
+		l.lower(key, mark, a.depth, a.parent)
+	} else {
+		l.enqueue(key, mark, &store.Item{Request: a.Request, Parent: a.parent, Depth: a.depth})
+	}
+}
+
+// enqueue queues a URL that has not entered.
+func (l *ledger) enqueue(key store.Key, mark store.Mark, item *store.Item) {
+	if mark.Status == store.Refused && mark.Pass >= l.manifest.Base {
+		for _, by := range l.refusers() {
+			if refuserCode(by) == mark.Seq {
+				l.counts[countRefusal+by]--
+			}
+		}
+	}
+	l.counts[countEntered]++
+	l.frontier.Push(key, item)
+}
+
+// screen runs the Admit chain, which may rewrite the arrival and so its key. It records a refusal.
+func (l *ledger) screen(a *arrival, key *store.Key) bool {
+	req := &l.candidate
+	*req = requestFrom(a.Request)
+	req.Depth, req.Parent, req.Redirects = a.depth, a.parent, a.hops
+
+	by, url := byURLLength, a.URL
+	err := l.protect(func() (err error) {
+		for i := 0; i < len(l.middleware) && len(url) <= l.config.MaxURL; i++ {
+			m := &l.middleware[i]
+			if m.Admit == nil {
+				continue
+			}
+			by = m.Name
+			if err := m.Admit(req); err != nil {
+				return err
+			}
+			if req.URL != url {
+				if req.URL, err = weburl.Parse(req.URL); err != nil {
+					return err
+				}
+				url = req.URL
+			}
+		}
+		if len(url) > l.config.MaxURL {
+			by = byURLLength
+			return fmt.Errorf("longer than %d bytes", l.config.MaxURL)
+		}
+		return req.check()
+	})
+	if req.URL = url; url != a.URL || a.Details != nil || req.stored().Details != nil {
+		a.Request = req.stored()
+		*key = a.Key()
+	}
+	if err != nil {
+		l.refuse(*a, *key, by, err)
+	}
+	return err == nil
+}
+
+// refuse counts and records a URL that was turned away, the first time in a pass.
+func (l *ledger) refuse(a arrival, key store.Key, by string, rule error) {
+	mark := l.frontier.Mark(key)
+	if mark.Status != store.Unknown && mark.Pass >= l.manifest.Base {
+		return
+	}
+	l.counts[countRefusal+by]++
+	l.frontier.SetMark(key, store.Mark{Status: store.Refused, Pass: l.manifest.Pass, Depth: a.depth, Seq: refuserCode(by)})
+	if !l.history {
+		return
+	}
+	var entry *store.Entry
+	if mark.Status != store.Unknown {
+		entry = l.frontier.Entry(key) // what an earlier pass learnt is still needed if it enters after all
+	}
+	if entry == nil {
+		entry = &store.Entry{Request: a.Request}
+	}
+	entry.Depth, entry.Parent, entry.Refusal = a.depth, a.parent, &store.Refusal{By: by, Rule: rule.Error(), Pass: l.manifest.Pass}
+	l.frontier.SetEntry(key, entry)
+}
+
+func (l *ledger) refusers() []string {
+	names := []string{byURLLength}
+	for _, m := range l.middleware {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+// refuserCode stands for a name in a mark, which has no room for one.
+func refuserCode(name string) uint64 { return uint64(crc32.ChecksumIEEE([]byte(name))) }
+
+// lower gives a URL that has entered a shorter path, if this one is.
+func (l *ledger) lower(key store.Key, mark store.Mark, depth int, parent string) {
+	if l.known(mark, depth) {
+		return
+	}
+	if mark.Status == store.Queued {
+		l.frontier.Amend(key, mark, func(item *store.Item) { item.Depth, item.Parent = depth, parent })
+		return
+	}
+	mark.Depth = depth
+	l.frontier.SetMark(key, mark)
+	entry := l.frontier.Entry(key)
+	if entry == nil {
+		return
+	}
+	entry.Depth, entry.Parent = depth, parent
+	l.frontier.SetEntry(key, entry)
+	if entry.Target != nil {
+		l.admit(arrival{Request: *entry.Target, depth: depth, parent: entry.URL, hops: 1}, entry.Target.ID())
+	}
+	l.admitStored(entry.Links, entry.URL, depth+1)
+}

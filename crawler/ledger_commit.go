@@ -1,0 +1,143 @@
+package crawler
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/trawl/trawl/internal/store"
+)
+
+// A bookmark is a durable sink's position, as the state keeps it.
+type bookmark struct {
+	Base     int    `json:"base"` // the pass that the output was begun for
+	Position []byte `json:"position"`
+}
+
+// soleWriter is the [Checkpoint.Writer] of a crawl that one process has to itself.
+const soleWriter = "main"
+
+func bookmarkKey(sink DurableSink) string { return "/sink/" + soleWriter + "/" + sink.Name() }
+
+func (l *ledger) restoreSinks() error {
+	type restoration struct {
+		sink     DurableSink
+		position []byte
+	}
+	var continued, begun []restoration
+	for _, sink := range l.config.Sinks {
+		durable, ok := sink.(DurableSink)
+		if !ok {
+			continue
+		}
+		var mark bookmark
+		value, err := l.store.Value(l.ctx, bookmarkKey(durable))
+		if err == nil && value != nil {
+			err = json.Unmarshal(value, &mark)
+		}
+		if err != nil {
+			return stateError(err)
+		}
+		if mark.Base == l.manifest.Base {
+			continued = append(continued, restoration{durable, mark.Position})
+		} else {
+			begun = append(begun, restoration{durable, nil})
+		}
+	}
+
+	// A continued output can be refused, so none is emptied until they have all passed.
+	for _, r := range append(continued, begun...) {
+		at := Checkpoint{Crawl: l.manifest.Name, Pass: l.manifest.Pass, Writer: soleWriter, Position: r.position, Durable: l.store.Durable()}
+		if err := l.protect(func() error { return r.sink.Restore(l.ctx, at) }); err != nil {
+			return sinkError(r.sink, err)
+		}
+		if stats := l.journal.stats(); r.position == nil && stats.Entered > stats.Pending {
+			l.warn(fmt.Sprintf("%s is new to this crawl, so it lacks the %d records of earlier runs", r.sink.Name(), stats.Entered-stats.Pending))
+		}
+	}
+	return nil
+}
+
+func (l *ledger) commitIfFull() {
+	if len(l.records) >= commitRecords || l.bytes >= commitBytes || l.frontier.Uncommitted() >= commitMarks {
+		l.commit()
+	}
+}
+
+// commit writes to the sinks, then stores their positions together with the pages. A crash
+// before that step leaves the pages queued, and the sinks are restored to their last positions.
+func (l *ledger) commit() {
+	batch := new(store.Batch)
+	l.admitArrivals(l.journal.flushValues(batch), func() {})
+	l.endRound(0)
+	l.exchanges = append(l.exchanges, l.journal.flushCounters(batch, l.manifest.CounterPrefix())...)
+	if !l.sound() {
+		return
+	}
+	l.frontier.Flush(batch)
+	if !batch.Empty() || len(l.records)+len(l.exchanges) > 0 {
+		l.scheduler.SetSlack(l.config.Concurrency)
+		if err := l.write(batch); err != nil {
+			l.broken = true
+			l.fail(err)
+		}
+		l.scheduler.SetSlack(0)
+	}
+	l.journal.committed()
+	clear(l.records)
+	clear(l.exchanges)
+	l.records, l.exchanges, l.bytes = l.records[:0], l.exchanges[:0], 0
+}
+
+func (l *ledger) write(batch *store.Batch) error {
+	var prepared []DurableSink
+	for _, sink := range l.config.Sinks {
+		var position []byte
+		if err := l.protect(func() (err error) {
+			position, err = l.writeTo(sink)
+			return err
+		}); err != nil {
+			return sinkError(sink, err)
+		}
+		if position != nil {
+			durable := sink.(DurableSink)
+			prepared = append(prepared, durable)
+			batch.Values[bookmarkKey(durable)], _ = json.Marshal(bookmark{l.manifest.Base, position}) // it cannot fail
+		}
+	}
+	if err := l.store.Commit(l.ctx, batch); err != nil {
+		return stateError(err)
+	}
+	for _, sink := range prepared {
+		if err := l.protect(func() error { return sink.Publish(l.ctx) }); err != nil {
+			return sinkError(sink, err)
+		}
+	}
+	return nil
+}
+
+// writeTo returns the sink's position if it has to be stored.
+func (l *ledger) writeTo(sink Sink) (position []byte, err error) {
+	if archive, ok := sink.(ArchiveSink); ok && len(l.exchanges) > 0 {
+		if err := archive.Archive(l.ctx, l.exchanges); err != nil {
+			return nil, err
+		}
+	}
+	if len(l.records) > 0 {
+		if err := sink.Write(l.ctx, l.records); err != nil {
+			return nil, err
+		}
+	}
+	if durable, ok := sink.(DurableSink); ok && l.store.Durable() {
+		return durable.Prepare(l.ctx)
+	}
+	return nil, nil
+}
+
+// sinkError names the sink, unless its error already does.
+func sinkError(sink Sink, err error) error {
+	if durable, ok := sink.(DurableSink); ok && !strings.Contains(err.Error(), durable.Name()) {
+		return fmt.Errorf("output %s: %w", durable.Name(), err)
+	}
+	return fmt.Errorf("output: %w", err)
+}

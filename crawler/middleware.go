@@ -1,0 +1,81 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A Middleware is one policy of a crawl: a name and any of four hooks.
+//
+// One Middleware value can serve many crawls at once. State that belongs to one crawl is made
+// in Start, which then sets the other hooks on that crawl's copy.
+type Middleware struct {
+	// Name is unique in a crawl. The plugin's values and counters are kept under it, and the
+	// URLs that Admit turns away are counted by it.
+	Name string
+
+	// Fixed describes the settings that must not change when a stored crawl is resumed.
+	Fixed string
+
+	// Start runs once, before the first request. m is this crawl's own copy of the middleware.
+	// An error fails the run.
+	Start func(ctx context.Context, crawl *Crawl, m *Middleware) error
+
+	// Admit may rewrite a request before it is queued, or turn it away with an error that names
+	// the rule. It sees seeds, links and the hops of redirects, and may see one URL many times;
+	// it is not asked about a URL that has already entered by as short a path. It is called from
+	// one goroutine, must not block, and must not keep req.
+	Admit func(req *Request) error
+
+	// Fetch wraps each attempt and each side fetch, on many goroutines. req is a copy made for
+	// this attempt, with a Header that is never nil. The hook returns what next does, a response
+	// or error of its own, or a verdict: [Skip], [Defer] or [Retry]. It should never sleep.
+	// A response can come with an error, when the body could not be read.
+	Fetch func(ctx context.Context, req *Request, next Fetcher) (*Response, error)
+
+	// Review sees each final response, whatever its status, after the extractors and callbacks
+	// and on many goroutines. It can mark the record or drop the links. An error fails the page.
+	Review func(p *Page) error
+}
+
+// A Fetcher is the rest of the Fetch chain. Its errors are verdicts or of type [*Error], unless
+// a hook further in made its own.
+type Fetcher func(ctx context.Context, req *Request) (*Response, error)
+
+func checkMiddleware(all []Middleware) error {
+	if all == nil {
+		return errors.New("crawler: Config.Middleware is nil: use middleware.Standard(), or an empty slice for none")
+	}
+	names := make(map[string]bool, len(all))
+	for i, m := range all {
+		switch {
+		case m.Name == "" || strings.Contains(m.Name, "/"):
+			return fmt.Errorf("crawler: Config.Middleware[%d] needs a Name without a slash, not %q", i, m.Name)
+		case names[m.Name]:
+			return fmt.Errorf("crawler: Config.Middleware has two named %q", m.Name)
+		}
+		names[m.Name] = true
+	}
+	return nil
+}
+
+// chain wraps innermost in the Fetch hooks.
+func chain(all []Middleware, innermost Fetcher) Fetcher {
+	fetch := innermost
+	for i := len(all) - 1; i >= 0; i-- {
+		name, hook, next := all[i].Name, all[i].Fetch, fetch
+		if hook == nil {
+			continue
+		}
+		fetch = func(ctx context.Context, req *Request) (*Response, error) {
+			res, err := hook(ctx, req, next)
+			if res == nil && err == nil {
+				err = Errorf(KindExtract, "middleware %s returned neither a response nor an error", name)
+			}
+			return res, err
+		}
+	}
+	return fetch
+}

@@ -1,0 +1,103 @@
+package crawler
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/trawl/trawl/internal/store"
+)
+
+// A Request is a URL to fetch, and how. Two requests are the same, and only the first enters a
+// crawl, when their method, URL and body are.
+type Request struct {
+	// URL is absolute and in the normal form of package weburl wherever a hook sees it.
+	URL string
+	// Method is GET if empty.
+	Method string
+	// Header is kept in the state, and does not follow a redirect to another origin.
+	Header http.Header
+	// Body is sent as it is. It is not copied, so it must not change.
+	Body []byte
+	// Priority orders the requests that are ready: higher goes first.
+	Priority int8
+	// Label chooses the callbacks that were registered with [Label]. It follows redirects.
+	Label string
+	// Data is the user's own UTF-8 text. It follows redirects and appears in the record.
+	Data map[string]string
+
+	// Depth is the number of links from a seed. The crawler sets it, and the next four fields.
+	Depth int
+	// Parent is the page or redirect that led here. It is empty for a seed.
+	Parent string
+	// Redirects is the number of hops that led straight here.
+	Redirects int
+	// Attempt counts from 1. It is 0 in an Admit hook.
+	Attempt int
+	// Side names the plugin that made this request with [Crawl.Fetch]. Such a request has no record.
+	Side string
+
+	// MaxBody replaces [Config.MaxBody]. Like the next two fields it holds for one attempt, so
+	// it is set by a Fetch hook or for a side fetch.
+	MaxBody int64
+	// Truncate keeps the first MaxBody bytes of a longer body, instead of failing.
+	Truncate bool
+	// Proxy replaces the transport's choice of proxy.
+	Proxy *url.URL
+}
+
+// IsSeed reports whether the user gave the request, rather than a page or a plugin.
+func (r *Request) IsSeed() bool { return r.Parent == "" && r.Side == "" }
+
+// check refuses what net/http would, but while the caller can still be told.
+func (r *Request) check() error {
+	if r.Method != "" && !httpguts.ValidHeaderFieldName(r.Method) {
+		return fmt.Errorf("invalid method %q", r.Method)
+	}
+	for name, values := range r.Header {
+		invalid := func(v string) bool { return !httpguts.ValidHeaderFieldValue(v) }
+		if !httpguts.ValidHeaderFieldName(name) || slices.ContainsFunc(values, invalid) {
+			return fmt.Errorf("invalid header %q", name)
+		}
+	}
+	return nil
+}
+
+// stored returns the part of r that the frontier keeps, sharing no map with it.
+func (r *Request) stored() store.Request {
+	method := strings.ToUpper(r.Method)
+	if method == http.MethodGet {
+		method = ""
+	}
+	if method == "" && len(r.Header)+len(r.Body)+len(r.Label)+len(r.Data) == 0 && r.Priority == 0 {
+		return store.Request{URL: r.URL}
+	}
+	var header http.Header
+	for name, values := range r.Header {
+		if header == nil {
+			header = make(http.Header, len(r.Header))
+		}
+		name = http.CanonicalHeaderKey(name)
+		header[name] = append(header[name], values...)
+	}
+	return store.Request{URL: r.URL, Details: &store.Details{
+		Method: method, Header: header, Body: r.Body, Priority: r.Priority, Label: r.Label, Data: maps.Clone(r.Data),
+	}}
+}
+
+// requestFrom is the reverse of stored.
+func requestFrom(s store.Request) Request {
+	r := Request{URL: s.URL, Method: http.MethodGet}
+	if d := s.Details; d != nil {
+		r.Header, r.Body, r.Priority, r.Label, r.Data = d.Header.Clone(), d.Body, d.Priority, d.Label, maps.Clone(d.Data)
+		if d.Method != "" {
+			r.Method = d.Method
+		}
+	}
+	return r
+}

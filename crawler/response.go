@@ -1,0 +1,92 @@
+package crawler
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/wire"
+)
+
+// A Response is a server's answer, with its whole body read and decompressed.
+type Response struct {
+	// Request is what was asked. After a side fetch that followed redirects, it is the last hop.
+	Request *Request
+	// Status is the HTTP status code.
+	Status int
+	// Header is as the server sent it, Content-Encoding included.
+	Header http.Header
+	// Truncated reports that [Request.Truncate] cut the body short.
+	Truncated bool
+
+	body []byte
+	raw  *wire.Response // nil unless the body's buffer can be reused
+}
+
+// NewResponse makes a response for a Fetch hook that answers by itself or replaces a body.
+func NewResponse(req *Request, status int, header http.Header, body []byte) *Response {
+	if header == nil {
+		header = http.Header{}
+	}
+	return &Response{Request: req, Status: status, Header: header, body: body}
+}
+
+// Body returns the body. It stays valid for as long as the caller keeps it, and must not be modified.
+func (r *Response) Body() []byte {
+	if r.raw != nil {
+		r.raw.Keep()
+	}
+	return r.body
+}
+
+// Peek is like Body, but lets the crawler reuse the memory: the result is valid only until the
+// hook that asked for it returns.
+func (r *Response) Peek() []byte { return r.body }
+
+// MediaType returns the Content-Type in lower case and without parameters, as in "text/html".
+// Where the server gave none, it is judged from the body.
+func (r *Response) MediaType() string {
+	contentType := r.Header.Get("Content-Type")
+	if contentType == "" && len(r.body) > 0 {
+		contentType = http.DetectContentType(r.body)
+	}
+	mediaType, _, _ := strings.Cut(contentType, ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+// IsHTML reports whether the body is HTML or XHTML.
+func (r *Response) IsHTML() bool {
+	mediaType := r.MediaType()
+	return mediaType == "text/html" || mediaType == xhtmlType
+}
+
+const xhtmlType = "application/xhtml+xml"
+
+// Location returns the absolute target of a redirect, or "" if the response is not one. A
+// target that is not http or https is the error [weburl.ErrNotHTTP].
+func (r *Response) Location() (string, error) {
+	location := r.Header.Get("Location")
+	if r.Status/100 != 3 || r.Status == http.StatusNotModified || location == "" {
+		return "", nil
+	}
+	return weburl.Resolve(r.Request.URL, location)
+}
+
+// redirected returns the request that follows a redirect of from to target.
+func redirected(from Request, status int, target string) Request {
+	next := from
+	next.URL, next.Parent, next.Redirects, next.Header = target, from.URL, from.Redirects+1, nil
+	if weburl.Origin(target) == weburl.Origin(from.URL) {
+		next.Header = from.Header.Clone()
+	}
+
+	// The Fetch standard, "HTTP-redirect fetch", says when the method becomes GET.
+	moved := status == http.StatusMovedPermanently || status == http.StatusFound
+	if moved && from.Method == http.MethodPost || status == http.StatusSeeOther && from.Method != http.MethodHead {
+		next.Method, next.Body = http.MethodGet, nil
+		next.Header.Del("Content-Type")
+	} else if contentType := from.Header.Get("Content-Type"); next.Header == nil && contentType != "" {
+		next.Header = http.Header{"Content-Type": {contentType}}
+	}
+	return next
+}

@@ -1,0 +1,97 @@
+package crawler
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// A Sink receives the records of a crawl in batches, from one goroutine. A slow sink slows the
+// crawl, and an error ends it. After a crash, a resumed crawl may give a plain Sink some records
+// again; a [DurableSink] holds each exactly once.
+type Sink interface {
+	// Write may keep the records but not the slice, and must modify neither.
+	Write(ctx context.Context, records []Record) error
+	// Close is called once when the run ends, whether or not it succeeded or even began.
+	Close() error
+}
+
+// A DurableSink commits together with the crawl's [State]. Each commit calls Write, then
+// Prepare, then stores the position and the pages in one atomic step, then calls Publish.
+type DurableSink interface {
+	Sink
+	// Name identifies the output from run to run, and in errors. It holds no secret.
+	Name() string
+	// Restore is called once, before the first request, with or without a State. It discards
+	// whatever was written after the checkpoint, finishes a Publish that a crash cut off, and
+	// fails if the output holds less than the checkpoint says.
+	Restore(ctx context.Context, at Checkpoint) error
+	// Prepare makes all that was written survive a crash, and returns a position, never empty,
+	// that Restore can return to. Without a State, neither it nor Publish is called.
+	Prepare(ctx context.Context) (position []byte, err error)
+	// Publish says that the last position is committed.
+	Publish(ctx context.Context) error
+}
+
+// A Checkpoint is where a [DurableSink] stood at the last commit.
+type Checkpoint struct {
+	// Crawl names the crawl. It is the same in each run and pass.
+	Crawl string
+	// Pass is the number of the pass that the coming records belong to, from 1.
+	Pass int
+	// Writer tells this process from the others that share the crawl. It is the same after a resume.
+	Writer string
+	// Position is what Prepare last returned. It is nil for a new crawl, a recrawl, or an output
+	// that the crawl has not used: a file then starts empty.
+	Position []byte
+	// Durable reports whether the crawl has a State, so that Prepare and Publish will be called.
+	Durable bool
+}
+
+// An ArchiveSink also receives each HTTP exchange that got a whole answer, side fetches and
+// attempts that were retried included.
+type ArchiveSink interface {
+	Sink
+	// Archive is called before the Write of the same commit, under the same rules.
+	Archive(ctx context.Context, exchanges []Exchange) error
+}
+
+// An Exchange is one request and its answer, without secrets: the values of cookies and of
+// request headers other than the usual negotiating ones are redacted, and the request body of
+// a side fetch is left out.
+type Exchange struct {
+	Method, URL   string
+	RequestHeader http.Header
+	RequestBody   []byte
+	// Proto is the protocol of the response, as in "HTTP/1.1".
+	Proto  string
+	Status int
+	// Header is as the server sent it, although Body is decompressed.
+	Header http.Header
+	Body   []byte
+	// Truncated reports that [Request.Truncate] cut Body short.
+	Truncated bool
+	// At is when the request began.
+	At time.Time
+	// Side names the plugin that made a side fetch.
+	Side string
+	// Page reports that this is the 2xx answer that its URL's record describes.
+	Page bool
+}
+
+func checkSinks(sinks []Sink) error {
+	names := make(map[string]bool, len(sinks))
+	for i, sink := range sinks {
+		if sink == nil {
+			return fmt.Errorf("crawler: Config.Sinks[%d] is nil", i)
+		}
+		if durable, ok := sink.(DurableSink); ok {
+			if names[durable.Name()] {
+				return fmt.Errorf("crawler: the output %s is given twice", durable.Name())
+			}
+			names[durable.Name()] = true
+		}
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package crawler
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Stats are the totals of a crawl. With a [State] they cover every run since the crawl or its
+// last [Recrawl] began. Entered is always Pages + Redirects + Failed + Pending.
+type Stats struct {
+	// Entered counts the distinct URLs that were admitted.
+	Entered int64 `json:"entered"`
+	// Pages, Redirects and Failed count records.
+	Pages     int64 `json:"pages"`
+	Redirects int64 `json:"redirects"`
+	Failed    int64 `json:"failed"`
+	// Pending counts the URLs that have no record yet.
+	Pending int64 `json:"pending"`
+	// Failures divides Failed by kind.
+	Failures map[Kind]int64 `json:"failures,omitempty"`
+	// Statuses counts records by their HTTP status.
+	Statuses map[int]int64 `json:"statuses,omitempty"`
+	// Changes counts the records of a recrawl by their change, with the pages no longer linked.
+	Changes map[Change]int64 `json:"changes,omitempty"`
+	// TurnedAway counts distinct URLs that never entered, by the middleware or limit that refused them.
+	TurnedAway map[string]int64 `json:"turned_away,omitempty"`
+	// Retries counts the attempts that were followed by another.
+	Retries int64 `json:"retries"`
+	// Bytes adds up the sizes in the records, and Items counts their items.
+	Bytes int64 `json:"bytes"`
+	Items int64 `json:"items"`
+
+	// Pass is the number of the pass, from 1.
+	Pass int `json:"pass"`
+	// Recorded counts the records of this run alone, and Elapsed is how long it has run.
+	Recorded int64         `json:"recorded"`
+	Elapsed  time.Duration `json:"elapsed_ns"`
+	// InFlight is the number of requests that this process has open.
+	InFlight int `json:"in_flight"`
+	// Paused reports that [Crawler.Pause] is in force.
+	Paused bool `json:"paused"`
+}
+
+// A Summary says how a run ended.
+type Summary struct {
+	Stats
+	// Reason is why the run ended.
+	Reason Reason `json:"reason"`
+	// AnyPage reports whether any pass of the crawl has read a page.
+	AnyPage bool `json:"any_page"`
+	// Warnings holds what was passed to [Crawl.Warn].
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// A Reason says why a run ended. A plugin's limit gives its own to [Crawl.Stop].
+type Reason string
+
+// The reasons of the crawler itself.
+const (
+	ReasonFinished  Reason = "finished"   // nothing is left to fetch
+	ReasonPageLimit Reason = "page limit" // Crawl.LimitPages was reached
+	ReasonStopped   Reason = "stopped"    // Crawler.Stop was called, or a loop over Records was left
+	ReasonCanceled  Reason = "canceled"   // the context ended
+	ReasonFailed    Reason = "failed"     // a sink, the state or a plugin failed
+)
+
+// The crawler's own counters. A plugin's have its name before the slash.
+const (
+	countEntered   = "/entered"
+	countStarted   = "/started"
+	countPages     = "/pages"
+	countRedirects = "/redirects"
+	countRetries   = "/retries"
+	countBytes     = "/bytes"
+	countItems     = "/items"
+	countFailure   = "/failure/"
+	countStatus    = "/status/"
+	countChange    = "/change/"
+	countRefusal   = "/refusal/"
+)
+
+func statsFrom(counters map[string]int64) Stats {
+	s := Stats{
+		Entered: counters[countEntered], Pages: counters[countPages], Redirects: counters[countRedirects],
+		Retries: counters[countRetries], Bytes: counters[countBytes], Items: counters[countItems],
+		Failures: map[Kind]int64{}, Statuses: map[int]int64{}, Changes: map[Change]int64{}, TurnedAway: map[string]int64{},
+	}
+	for key, n := range counters {
+		if n == 0 {
+			continue
+		}
+		cut := strings.LastIndexByte(key, '/') + 1
+		switch name := key[cut:]; key[:cut] {
+		case countFailure:
+			s.Failures[Kind(name)] = n
+			s.Failed += n
+		case countStatus:
+			status, _ := strconv.Atoi(name)
+			s.Statuses[status] = n
+		case countChange:
+			s.Changes[Change(name)] = n
+		case countRefusal:
+			s.TurnedAway[name] = n
+		}
+	}
+	s.Pending = s.Entered - s.Pages - s.Redirects - s.Failed
+	return s
+}
+
+// HostStatus says what one host is doing.
+type HostStatus struct {
+	Name string `json:"name"`
+	// Pending counts the host's unfinished URLs, and InFlight its open requests.
+	Pending  int `json:"pending"`
+	InFlight int `json:"in_flight"`
+	// Limit and Delay are the strictest that any plugin has set. A Limit of 0 is none.
+	Limit int           `json:"limit"`
+	Delay time.Duration `json:"delay_ns"`
+	// Waiting says why the host's next request cannot start, or is empty if it can.
+	Waiting string `json:"waiting,omitempty"`
+	// Until is when that wait ends, if it is known.
+	Until time.Time `json:"until,omitzero"`
+}

@@ -1,0 +1,42 @@
+package crawler
+
+import (
+	"errors"
+	"time"
+)
+
+// Skip is the verdict of a Fetch hook that will not request a URL. The URL's record fails as
+// [KindSkipped], with reason as its message.
+func Skip(reason string) error { return &Error{Kind: KindSkipped, Message: reason} }
+
+// Defer is the verdict of a Fetch hook that wants the request back later: not before until, nor
+// while its host is held or paused. It spends no attempt, so the hook must bound how often it defers.
+func Defer(until time.Time) error { return &verdict{until: until} }
+
+// Retry is the verdict of a Fetch hook that spends this attempt and wants another after a wait.
+// cause is the attempt's error, or nil if the hook returns the failed response with the verdict.
+func Retry(after time.Duration, cause error) error {
+	return &verdict{until: time.Now().Add(after), spends: true, cause: cause}
+}
+
+// IsVerdict reports whether err comes from [Defer] or [Retry]. A Fetch hook passes on the
+// verdicts of the hooks inside it.
+func IsVerdict(err error) bool { return verdictOf(err) != nil }
+
+type verdict struct {
+	until  time.Time
+	spends bool
+	cause  error
+}
+
+func verdictOf(err error) *verdict {
+	v, _ := errors.AsType[*verdict](err)
+	return v
+}
+
+func (v *verdict) Error() string {
+	if v.spends {
+		return "to be tried again"
+	}
+	return "deferred"
+}

@@ -1,0 +1,156 @@
+package crawler
+
+import (
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/trawl/trawl/internal/frontier"
+	"github.com/trawl/trawl/internal/schedule"
+	"github.com/trawl/trawl/internal/store"
+)
+
+// A result is what a worker hands to the ledger. Unless it was dropped or has a verdict, it has a record.
+type result struct {
+	job     *frontier.Job
+	dropped bool // the crawl was stopped at once; the item stays queued
+	verdict *verdict
+	attempt store.Attempt
+
+	record     Record
+	follows    *follows       // nil if there are none
+	target     *store.Request // of a redirect
+	setsCookie bool
+	previous   *store.Entry // from an earlier pass
+	version    *store.Version
+	stale      bool // the answer says nothing new of where the URL leads, so previous does
+
+	exchanges []Exchange
+	counts    map[string]int64
+}
+
+// launch is called by the scheduler when a job may start. The worker gets a copy of the item,
+// which the ledger may amend meanwhile.
+func (r *run) launch(job *frontier.Job) {
+	key, item, task := job.Key, *job.Item, job.Task
+	r.goroutines.Go(func() {
+		out := &result{job: job, dropped: true}
+		a := new(attempt)
+		defer func() { // also when a callback ends the goroutine, as testing.T.Fatal does
+			out.exchanges, out.counts = a.close()
+			a.recycle()
+			r.results <- out
+		}()
+		r.attempt(a, key, &item, task, out)
+	})
+}
+
+func (r *run) attempt(a *attempt, key store.Key, item *store.Item, task *schedule.Task, out *result) {
+	req := requestFrom(item.Request)
+	req.Depth, req.Parent, req.Redirects, req.Attempt = item.Depth, item.Parent, item.Progress.Hops, len(item.Progress.Attempts)+1
+
+	began := time.Now()
+	res, err := r.fetchPage(a, key, &req, task, out)
+	out.attempt = store.Attempt{At: began.UTC(), DurationMS: float64(time.Since(began).Microseconds()) / 1000}
+	if err != nil && r.attempts.Err() != nil {
+		return
+	}
+	if out.verdict = verdictOf(err); out.verdict != nil {
+		err = out.verdict.cause
+	}
+
+	out.record = newRecord(item.Request, res, err)
+	rec := &out.record
+	rec.Depth, rec.Parent, rec.FetchedAt, rec.DurationMS = item.Depth, item.Parent, out.attempt.At, out.attempt.DurationMS
+	if rec.Attempts = req.Attempt; req.Attempt == 1 && res == nil && !a.hasSent() {
+		rec.Attempts = 0
+	}
+	if out.verdict == nil && !r.conclude(a, item, &req, res, err == nil, out) {
+		return
+	}
+	out.attempt.Status = rec.Status
+	if rec.Error != nil {
+		out.attempt.ErrorKind, out.attempt.Error = string(rec.Error.Kind), rec.Error.Message
+	}
+	out.dropped = false
+	r.logAttempt(out)
+}
+
+// fetchPage runs the Fetch chain, and gives up the host's slot as soon as that returns.
+func (r *run) fetchPage(a *attempt, key store.Key, req *Request, task *schedule.Task, out *result) (res *Response, err error) {
+	defer func() { r.scheduler.Release(task, a.hasSent()) }()
+	if r.manifest.Base > 1 {
+		if out.previous, err = r.store.Entry(r.attempts, key); err != nil {
+			if r.attempts.Err() == nil {
+				r.fail(stateError(err))
+			}
+			return nil, err
+		}
+		askIfChanged(req, out.previous)
+	}
+	return r.fetchIn(r.attempts, a, req)
+}
+
+// conclude turns a URL's last attempt into its record. It reports false if the crawl was
+// stopped in a way that may have spoilt that.
+func (r *run) conclude(a *attempt, item *store.Item, req *Request, res *Response, whole bool, out *result) bool {
+	rec := &out.record
+	if res != nil && r.config.KeepHeaders {
+		rec.Headers = redactResponse(res.Header)
+	}
+	if whole {
+		out.target, out.setsCookie = redirectTarget(item, res, rec), res.Header.Get("Set-Cookie") != ""
+		if !item.Progress.Through {
+			if failed := r.readPage(withAttempt(r.attempts, a), req, res, out); failed && r.attempts.Err() != nil {
+				return false
+			}
+		}
+	}
+	if r.store.Durable() {
+		r.compare(res, whole, out)
+	}
+	if whole && rec.Status/100 == 2 && !item.Progress.Through {
+		a.locked(func() {
+			if n := len(a.exchanges); n > 0 {
+				a.exchanges[n-1].Page = true
+			}
+		})
+	}
+	return true
+}
+
+func newRecord(req store.Request, res *Response, err error) Record {
+	rec := Record{URL: req.URL}
+	if d := req.Details; d != nil {
+		rec.Method, rec.Label, rec.Data = d.Method, d.Label, maps.Clone(d.Data)
+	}
+	if res != nil {
+		rec.Status, rec.ContentType = res.Status, strings.ToValidUTF8(res.Header.Get("Content-Type"), "\uFFFD")
+	}
+	switch {
+	case err != nil:
+		rec.Error = asError(err, KindExtract)
+	case res == nil:
+	case res.Status >= http.StatusBadRequest:
+		rec.Error = &Error{Kind: KindHTTP, Message: strings.TrimSpace(strconv.Itoa(res.Status) + " " + http.StatusText(res.Status))}
+		fallthrough
+	default:
+		rec.Size = int64(len(res.body))
+	}
+	return rec
+}
+
+func (r *run) logAttempt(out *result) {
+	entry := r.config.Logger.Check(zap.DebugLevel, "attempt")
+	if entry == nil || out.verdict != nil && !out.verdict.spends {
+		return
+	}
+	entry.Write(
+		zap.String("url", out.record.URL), zap.Int("attempt", out.record.Attempts), zap.Int("status", out.attempt.Status),
+		zap.Float64("duration_ms", out.attempt.DurationMS), zap.String("error", out.attempt.Error), zap.Bool("retry", out.verdict != nil),
+	)
+}

@@ -1,0 +1,97 @@
+package frontier
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/trawl/trawl/internal/schedule"
+	"github.com/trawl/trawl/internal/store"
+)
+
+// The heads of all lanes share a budget of live jobs, within bounds for each.
+const (
+	liveBudget   = 32_000
+	shortestHead = 4
+	longestHead  = 512
+)
+
+// Flow refills the heads of the lanes that changed, and tells the scheduler. The new tasks start
+// at its next Settle.
+func (f *Frontier) Flow() {
+	head := min(max(liveBudget/max(f.lanes, 1), shortestHead), max(longestHead, 4*f.Concurrency))
+	var tasks []*schedule.Task
+	for _, h := range f.touched {
+		pending, level := 0, schedule.AnyLevel
+		tasks = tasks[:0]
+		for _, l := range h.lanes {
+			if l.Lane.Begun {
+				tasks = f.refill(tasks, l, math.MaxInt)
+			} else if l.live <= head/2 {
+				tasks = f.refill(tasks, l, head)
+			}
+			if pending += l.Size; f.Levelled && l.Size > 0 {
+				level = min(level, l.Lane.Depth)
+			}
+			f.resized[l.Lane] = l.LaneSize
+		}
+		f.dropEmptyLanes(h)
+		h.touched = false
+		f.Scheduler.SetBacklog(h.name, pending, level, tasks)
+	}
+	clear(f.touched)
+	f.touched = f.touched[:0]
+}
+
+func (f *Frontier) dropEmptyLanes(h *host) {
+	f.lanes -= len(h.lanes)
+	h.lanes = slices.DeleteFunc(h.lanes, func(l *lane) bool { return l.Size == 0 })
+	f.lanes += len(h.lanes)
+	if len(h.lanes) == 0 {
+		delete(f.hosts, h.name)
+	}
+}
+
+// refill makes the lane's next items live, until head of them are, and appends their tasks.
+func (f *Frontier) refill(tasks []*schedule.Task, l *lane, head int) []*schedule.Task {
+	for l.backlog > 0 && l.live < head && f.err == nil {
+		items, err := f.Store.Items(f.ctx, l.Lane, l.cursor, min(head-l.live, longestHead))
+		if err == nil && len(items) == 0 {
+			err = fmt.Errorf("%d queued requests of %s are missing: %w", l.backlog, l.Lane.Host, store.ErrDamaged)
+		}
+		f.Check(err)
+		for _, it := range items {
+			l.cursor = it.Seq
+			at := place{l, it.Seq}
+			// A job that was amended in flight is live out of turn.
+			if f.removed[store.Slot{Lane: l.Lane, Seq: it.Seq}] || f.jobs[at] != nil {
+				continue
+			}
+			l.backlog--
+			f.jobs[at] = &Job{Key: store.Key{Host: l.host.name, ID: it.ID()}, Item: it, place: at, stored: true}
+			tasks = append(tasks, f.enliven(f.jobs[at]))
+		}
+	}
+	for ; l.backlog == 0 && l.live < head && len(l.tail) > 0; l.tail = l.tail[1:] {
+		l.cursor = l.tail[0]
+		if job := f.jobs[place{l, l.tail[0]}]; job != nil {
+			tasks = append(tasks, f.enliven(job))
+		}
+	}
+	return tasks
+}
+
+func (f *Frontier) enliven(job *Job) *schedule.Task {
+	it, class := job.Item, schedule.Fresh
+	if it.Progress.Counted {
+		class = schedule.Again
+	} else if it.Begun {
+		class = schedule.Hop
+	}
+	job.place.lane.live++
+	job.Task = &schedule.Task{
+		Host: job.place.lane.host.name, Class: class, Priority: it.Priority(), Depth: it.Depth, Order: it.Seq,
+		NotBefore: it.Progress.NotBefore, Start: func() { f.Start(job) },
+	}
+	return job.Task
+}

@@ -1,0 +1,194 @@
+package frontier
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/trawl/trawl/internal/schedule"
+	"github.com/trawl/trawl/internal/store"
+)
+
+// A Job is an item that is in memory.
+type Job struct {
+	Key  store.Key
+	Item *store.Item
+	// Task is nil until the job is live: at the head of its lane, and known to the scheduler.
+	Task *schedule.Task
+
+	place  place
+	stored bool // the store holds it at its place
+}
+
+type place struct {
+	lane *lane
+	seq  uint64
+}
+
+// A lane's items are, in order of Seq: the live ones, those that are only in the store, and the
+// tail, which is not committed. In a Begun lane, each is live by the end of the next Flow.
+type lane struct {
+	store.LaneSize
+	host    *host
+	live    int
+	backlog int      // the items that are only in the store
+	cursor  uint64   // they all come after this
+	tail    []uint64 // may name jobs that have since left
+}
+
+type host struct {
+	name    string
+	lanes   []*lane
+	touched bool
+}
+
+// Adopt takes on lanes that the store already holds.
+func (f *Frontier) Adopt(sizes []store.LaneSize) {
+	for _, size := range sizes {
+		l := f.lane(size.Lane)
+		l.Size, l.Last, l.backlog = size.Size, size.Last, size.Size
+		f.size += size.Size
+		f.seq = max(f.seq, size.Last)
+		f.touch(l.host)
+	}
+}
+
+func (f *Frontier) lane(key store.Lane) *lane {
+	h := f.hosts[key.Host]
+	if h == nil {
+		h = &host{name: strings.Clone(key.Host)}
+		f.hosts[h.name] = h
+	}
+	key.Host = h.name
+	for _, l := range h.lanes {
+		if l.Lane == key {
+			return l
+		}
+	}
+	l := &lane{LaneSize: store.LaneSize{Lane: key}, host: h}
+	h.lanes = append(h.lanes, l)
+	f.lanes++
+	return l
+}
+
+func (f *Frontier) touch(h *host) {
+	if !h.touched {
+		h.touched = true
+		f.touched = append(f.touched, h)
+	}
+}
+
+func (f *Frontier) resize(l *lane, by int) {
+	l.Size += by
+	f.size += by
+	f.touch(l.host)
+}
+
+// Push queues an item, and marks its URL as Queued unless the item only passes through it.
+func (f *Frontier) Push(key store.Key, item *store.Item) { f.insert(&Job{Key: key, Item: item}) }
+
+func (f *Frontier) insert(job *Job) {
+	it := job.Item
+	l := f.lane(store.Lane{Host: job.Key.Host, Begun: it.Begun, Priority: it.Priority(), Depth: it.Depth})
+	f.seq++
+	it.Seq, l.Last = f.seq, f.seq
+	job.place, job.stored = place{l, f.seq}, false
+	f.jobs[job.place] = job
+	f.added = append(f.added, job.place)
+	f.resize(l, 1)
+	if job.Task != nil {
+		l.live++
+	} else {
+		l.tail = append(l.tail, f.seq)
+	}
+	if !it.Progress.Through {
+		f.SetMark(job.Key, store.Mark{
+			Status: store.Queued, Pass: f.Pass, Depth: it.Depth, Begun: it.Begun, Priority: it.Priority(), Seq: it.Seq,
+		})
+	}
+}
+
+// Remove takes out a job that the scheduler does not hold: one that was started or withdrawn.
+func (f *Frontier) Remove(job *Job) {
+	l := job.place.lane
+	delete(f.jobs, job.place)
+	f.resize(l, -1)
+	if job.stored {
+		f.removed[store.Slot{Lane: l.Lane, Seq: job.place.seq}] = true
+	}
+	if job.Task != nil {
+		l.live--
+	} else if job.stored {
+		l.backlog--
+	}
+}
+
+// Amend changes the item of a Queued URL, wherever it is, and queues it anew. If it is in
+// flight, it stays so, and its result finds the change in the job.
+func (f *Frontier) Amend(key store.Key, mark store.Mark, change func(*store.Item)) {
+	job := f.find(key, mark.Slot(key.Host))
+	if job == nil {
+		return
+	}
+	inFlight := job.Task != nil && !f.Scheduler.Withdraw(job.Task)
+	f.Remove(job)
+	change(job.Item)
+	if inFlight {
+		job.Item.Begun = true
+	} else {
+		job.Task = nil
+	}
+	f.insert(job)
+}
+
+func (f *Frontier) find(key store.Key, slot store.Slot) *Job {
+	at := place{f.lane(slot.Lane), slot.Seq}
+	if job := f.jobs[at]; job != nil || f.err != nil {
+		return job
+	}
+	items, err := f.Store.Items(f.ctx, slot.Lane, slot.Seq-1, 1)
+	if err == nil && (len(items) == 0 || items[0].Seq != slot.Seq) {
+		err = fmt.Errorf("queued request %d of %s is missing: %w", slot.Seq, key.Host, store.ErrDamaged)
+	}
+	if !f.Check(err) {
+		return nil
+	}
+	return &Job{Key: key, Item: items[0], place: at, stored: true}
+}
+
+// Begun returns the jobs that are under way, in no order.
+func (f *Frontier) Begun() []*Job {
+	var jobs []*Job
+	for _, job := range f.jobs {
+		if job.Item.Begun {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+func (f *Frontier) flushQueue(batch *store.Batch) {
+	f.Flow()
+	for slot := range f.removed {
+		batch.Remove = append(batch.Remove, slot)
+	}
+	for _, at := range f.added {
+		job := f.jobs[at]
+		// A live job matters to the store only if that outlives the process.
+		if job == nil || job.Task != nil && !f.Store.Durable() {
+			continue
+		}
+		batch.Add, job.stored = append(batch.Add, job.Item), true
+		if job.Task == nil {
+			delete(f.jobs, at)
+			at.lane.backlog++
+			at.lane.tail = nil
+		}
+	}
+	for _, size := range f.resized {
+		batch.Lanes = append(batch.Lanes, size)
+	}
+	clear(f.added)
+	f.added = f.added[:0]
+	clear(f.removed)
+	clear(f.resized)
+}

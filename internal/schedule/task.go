@@ -1,0 +1,51 @@
+package schedule
+
+import (
+	"cmp"
+	"time"
+)
+
+// A Class ranks the tasks of a host before their priority does.
+type Class uint8
+
+// The classes, most urgent first. Only Hop and Fresh tasks spend the budget.
+const (
+	Side  Class = iota // a plugin's own fetch: it passes holds, and is never settled
+	Again              // a URL that has been attempted
+	Hop                // the target of a redirect: it passes the level barrier
+	Fresh
+)
+
+// A Task is a wish to make one request. Its exported fields must not change from Submit until it
+// is withdrawn or released.
+type Task struct {
+	Host      string
+	Class     Class
+	Priority  int8
+	Depth     int
+	Order     uint64
+	NotBefore time.Time
+	// Start is called under the scheduler's lock when the task gets its slot, so it must not block.
+	Start func()
+
+	host     *host
+	queue    *heap[*Task] // where it waits, or nil
+	index    int
+	started  time.Time
+	previous time.Time // the host's last start before this one
+}
+
+func (t *Task) position() *int { return &t.index }
+
+func byPriority(a, b *Task) bool {
+	return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.Order, b.Order)) < 0
+}
+
+func byLevel(a, b *Task) bool {
+	if a.Class == b.Class && a.Depth != b.Depth {
+		return a.Depth < b.Depth
+	}
+	return byPriority(a, b)
+}
+
+func byTime(a, b *Task) bool { return a.NotBefore.Before(b.NotBefore) }

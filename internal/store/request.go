@@ -1,0 +1,49 @@
+package store
+
+import (
+	"net/http"
+
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// A Request is what to ask for. It is never modified, so copies share their Details.
+type Request struct {
+	URL string `json:"url"`
+	// Details is nil for a plain GET, which nearly all are.
+	Details *Details `json:"details,omitempty"`
+}
+
+// Details is what a request can have beyond its URL.
+type Details struct {
+	Method   string            `json:"method,omitempty"`
+	Header   http.Header       `json:"header,omitempty"`
+	Body     []byte            `json:"body,omitempty"`
+	Priority int8              `json:"priority,omitempty"`
+	Label    string            `json:"label,omitempty"`
+	Data     map[string]string `json:"data,omitempty"`
+}
+
+// A Key identifies a request. The ID alone is unique; the host lets a store keep a host's rows together.
+type Key struct {
+	Host string
+	ID   weburl.ID
+}
+
+// ID returns the request's identity.
+func (r Request) ID() weburl.ID {
+	if r.Details == nil {
+		return weburl.IdentifyRequest("", r.URL, nil)
+	}
+	return weburl.IdentifyRequest(r.Details.Method, r.URL, r.Details.Body)
+}
+
+// Key returns the request's key.
+func (r Request) Key() Key { return Key{Host: weburl.Hostname(r.URL), ID: r.ID()} }
+
+// Priority returns the request's priority.
+func (r Request) Priority() int8 {
+	if r.Details == nil {
+		return 0
+	}
+	return r.Details.Priority
+}
