@@ -65,10 +65,17 @@ type Batch struct {
 	Values map[string][]byte
 	// Counters is added to the totals.
 	Counters map[string]int64
+
+	// The rest is for a Shared store. Post is new mail, and Consumed names mail to delete.
+	Post     []Mail
+	Consumed []int64
+	// Claim replaces the worker's claim on the page limit, and Busy what it last reported.
+	Claim int64
+	Busy  bool
 }
 
 // Empty reports whether the batch would change nothing.
 func (b *Batch) Empty() bool {
-	return !b.ClearQueue &&
+	return !b.ClearQueue && len(b.Post)+len(b.Consumed) == 0 &&
 		len(b.Remove)+len(b.Add)+len(b.Lanes)+len(b.Marks)+len(b.Entries)+len(b.Values)+len(b.Counters) == 0
 }
