@@ -1,0 +1,23 @@
+package storetest
+
+import (
+	"context"
+
+	"github.com/trawl/trawl/internal/store"
+)
+
+// A Memory is a state that claims to be durable and keeps its crawl from one Open to the next. It
+// does no I/O, so it works inside testing/synctest.
+type Memory struct{ kept *store.Memory }
+
+// NewMemory returns an empty state.
+func NewMemory() *Memory { return &Memory{store.NewMemory()} }
+
+// Open implements crawler.State.
+func (m *Memory) Open(context.Context, store.Access) (store.Store, error) {
+	return lasting{m.kept}, nil
+}
+
+type lasting struct{ *store.Memory }
+
+func (lasting) Durable() bool { return true }
