@@ -17,6 +17,10 @@ func (r *run) exchange(ctx context.Context, req *Request) (*Response, error) {
 	if a == nil {
 		return nil, Errorf(KindExtract, "a Fetch hook passed on a context that is not derived from its own")
 	}
+	// A worker that was frozen or cut off must not add its requests to those of the host's next holder.
+	if r.shared != nil && !r.shared.Leased() {
+		return nil, Defer(time.Now().Add(commitInterval))
+	}
 	out := &wire.Request{
 		Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body,
 		MaxBody: cmp.Or(req.MaxBody, r.config.MaxBody), Truncate: req.Truncate,

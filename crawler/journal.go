@@ -33,6 +33,7 @@ type journal struct {
 	exchanges  []Exchange
 	values     map[string][]byte // uncommitted
 	committing map[string][]byte // on their way to the store
+	watchers   []watcher
 	totals     map[string]int64
 	deltas     map[string]int64 // the uncommitted part of totals
 
@@ -99,6 +100,13 @@ func (j *journal) addBackground(n int) {
 	}
 }
 
+// busy reports whether requests may yet arrive from this process.
+func (j *journal) busy() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.background > 0 || len(j.arrivals) > 0
+}
+
 // closeIfIdle refuses further arrivals if none is waiting and no background work could bring one.
 func (j *journal) closeIfIdle() bool {
 	j.mu.Lock()
@@ -141,12 +149,49 @@ func (j *journal) get(ctx context.Context, key string) ([]byte, error) {
 	return j.store.Value(ctx, key)
 }
 
+type watcher struct {
+	prefix string
+	apply  func(key string, value []byte)
+}
+
 func (j *journal) watch(ctx context.Context, prefix string, apply func(key string, value []byte)) error {
+	j.mu.Lock()
+	j.watchers = append(j.watchers, watcher{prefix, apply})
+	j.mu.Unlock()
 	values, err := j.store.Values(ctx, prefix)
 	for key, value := range values {
 		apply(key[len(prefix):], value)
 	}
 	return err
+}
+
+func (j *journal) watched() (prefixes []string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, w := range j.watchers {
+		prefixes = append(prefixes, w.prefix)
+	}
+	return prefixes
+}
+
+// refresh takes in the totals of a whole fleet, and the values that its other workers set.
+func (j *journal) refresh(totals map[string]int64, values map[string][]byte) {
+	j.mu.Lock()
+	for key, delta := range j.deltas {
+		totals[key] += delta
+	}
+	j.totals = totals
+	maps.DeleteFunc(values, func(key string, _ []byte) bool { _, newer := j.values[key]; return newer })
+	watchers := j.watchers
+	j.mu.Unlock()
+
+	for key, value := range values {
+		for _, w := range watchers {
+			if rest, ok := strings.CutPrefix(key, w.prefix); ok {
+				w.apply(rest, value)
+			}
+		}
+	}
 }
 
 func (j *journal) count(key string, delta int64) {

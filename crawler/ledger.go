@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/trawl/trawl/internal/frontier"
@@ -23,7 +24,9 @@ type ledger struct {
 	*run
 	ctx      context.Context // outlasts the run's own, so that the last commit can be made
 	frontier *frontier.Frontier
-	history  bool // entries are kept for all URLs
+	fleet    *fleet            // nil unless the store is shared
+	writers  map[string]string // by the name of each durable sink
+	history  bool              // entries are kept for all URLs
 	yield    func(Record) bool
 	anyPage  bool
 	broken   bool // a commit failed, so none may follow
@@ -46,6 +49,9 @@ func newLedger(ctx context.Context, r *run) *ledger {
 	l.frontier = frontier.New(ctx, frontier.Options{
 		Store: r.store, Scheduler: r.scheduler, Concurrency: r.config.Concurrency, Levelled: r.levelled, Pass: r.manifest.Pass, Start: r.launch,
 	})
+	if r.shared != nil {
+		l.fleet = newFleet()
+	}
 	return l
 }
 
@@ -57,8 +63,11 @@ func (l *ledger) open(seeds []arrival) error {
 	if err := l.restoreSinks(); err != nil {
 		return err
 	}
-	lanes, err := l.store.Lanes(l.ctx)
-	l.frontier.Check(err)
+	if l.fleet == nil {
+		lanes, err := l.store.Lanes(l.ctx)
+		l.frontier.Check(err)
+		l.frontier.Adopt(lanes)
+	}
 	anyPage, err := l.store.Value(l.ctx, anyPageKey)
 	if l.anyPage = anyPage != nil; !l.frontier.Check(err) {
 		return stateError(l.frontier.Err())
@@ -67,7 +76,6 @@ func (l *ledger) open(seeds []arrival) error {
 		l.scheduler.OrderByDepth()
 	}
 	l.scheduler.SetBudget(0)
-	l.frontier.Adopt(lanes)
 	close(l.started)
 
 	if l.manifest.Mode == int(RetryFailed) {
@@ -75,7 +83,9 @@ func (l *ledger) open(seeds []arrival) error {
 	}
 	l.admitArrivals(seeds, l.commitIfFull)
 	l.endRound(0)
-	l.scheduler.SetBudget(max(0, l.pageLimit-l.journal.counter(countStarted)))
+	if l.fleet == nil || l.pageLimit == math.MaxInt64 { // a fleet shares a limit out as it goes
+		l.scheduler.SetBudget(max(0, l.pageLimit-l.journal.counter(countStarted)))
+	}
 	return nil
 }
 
@@ -83,6 +93,11 @@ func (l *ledger) open(seeds []arrival) error {
 func (l *ledger) work() {
 	ticker := time.NewTicker(commitInterval)
 	defer ticker.Stop()
+	tick := l.commit
+	if l.fleet != nil {
+		tick = l.sync
+		tick()
+	}
 	for !l.over() {
 		select {
 		case first := <-l.results:
@@ -91,7 +106,7 @@ func (l *ledger) work() {
 			l.admitArrivals(l.journal.takeArrivals(), l.commitIfFull)
 			l.endRound(0)
 		case <-ticker.C:
-			l.commit()
+			tick()
 		}
 		l.commitIfFull()
 	}
@@ -143,6 +158,8 @@ func (l *ledger) over() bool {
 	case !quiet:
 		return false
 	case halted:
+	case l.fleet != nil: // only sync can tell
+		return false
 	case l.frontier.Size() == 0 && l.attempts.Err() == nil && l.journal.closeIfIdle():
 		l.halt(ReasonFinished)
 	case l.frontier.Size() > 0 && spent:
@@ -157,6 +174,11 @@ func (l *ledger) over() bool {
 func (l *ledger) finish() {
 	reason := l.haltReason()
 	ended := reason != ReasonStopped && reason != ReasonCanceled && reason != ReasonFailed
+	if ended && l.fleet != nil && reason != ReasonFinished && reason != ReasonPageLimit {
+		// One worker's own limit ends the pass only if it is the last at work.
+		peers, err := l.shared.Peers(l.ctx)
+		ended = l.frontier.Check(err) && peers == 0
+	}
 	if l.sound() && (ended || !l.store.Durable()) {
 		l.releaseAllChains()
 	}
@@ -172,4 +194,7 @@ func (l *ledger) finish() {
 		l.journal.set(store.ManifestKey, l.manifest.Encode())
 	}
 	l.commit()
+	if l.fleet != nil && l.sound() {
+		l.leaveFleet()
+	}
 }

@@ -40,8 +40,8 @@ func (l *ledger) prefetch(round []*result) {
 				continue
 			}
 			link.url = string(res.follows.url(link))
-			if !cached {
-				l.keys = append(l.keys, store.Key{Host: weburl.Hostname(link.url), ID: link.id})
+			if host := weburl.Hostname(link.url); !cached && l.holds(host) {
+				l.keys = append(l.keys, store.Key{Host: host, ID: link.id})
 			}
 		}
 	}
@@ -91,7 +91,7 @@ func (l *ledger) admitArrivals(arrivals []arrival, between func()) {
 		ids, missing := make([]weburl.ID, len(part)), []store.Key(nil)
 		for i, a := range part {
 			key := a.Key()
-			if _, cached := l.frontier.Cached(key.ID); !cached {
+			if _, cached := l.frontier.Cached(key.ID); !cached && l.holds(key.Host) {
 				missing = append(missing, key)
 			}
 			ids[i] = key.ID
@@ -119,7 +119,9 @@ func (l *ledger) admit(a arrival, id weburl.ID) store.Request {
 
 // enter queues a request that the Admit chain has passed, or shortens its path.
 func (l *ledger) enter(a arrival, key store.Key) {
-	if mark := l.frontier.Mark(key); l.entered(mark) {
+	if !l.holds(key.Host) {
+		l.postOnce(key, letterFor(askEnter, a))
+	} else if mark := l.frontier.Mark(key); l.entered(mark) {
 		l.lower(key, mark, a.depth, a.parent)
 	} else {
 		l.enqueue(key, mark, &store.Item{Request: a.Request, Parent: a.parent, Depth: a.depth})
@@ -174,19 +176,25 @@ func (l *ledger) screen(a *arrival, key *store.Key) bool {
 		*key = a.Key()
 	}
 	if err != nil {
-		l.refuse(*a, *key, by, err)
+		l.refuse(*a, *key, store.Refusal{By: by, Rule: err.Error(), Pass: l.manifest.Pass})
 	}
 	return err == nil
 }
 
 // refuse counts and records a URL that was turned away, the first time in a pass.
-func (l *ledger) refuse(a arrival, key store.Key, by string, rule error) {
+func (l *ledger) refuse(a arrival, key store.Key, why store.Refusal) {
+	if !l.holds(key.Host) {
+		m := letterFor(askRefuse, a)
+		m.Refusal = new(why)
+		l.postOnce(key, m)
+		return
+	}
 	mark := l.frontier.Mark(key)
 	if mark.Status != store.Unknown && mark.Pass >= l.manifest.Base {
 		return
 	}
-	l.counts[countRefusal+by]++
-	l.frontier.SetMark(key, store.Mark{Status: store.Refused, Pass: l.manifest.Pass, Depth: a.depth, Seq: refuserCode(by)})
+	l.counts[countRefusal+why.By]++
+	l.frontier.SetMark(key, store.Mark{Status: store.Refused, Pass: l.manifest.Pass, Depth: a.depth, Seq: refuserCode(why.By)})
 	if !l.history {
 		return
 	}
@@ -197,7 +205,7 @@ func (l *ledger) refuse(a arrival, key store.Key, by string, rule error) {
 	if entry == nil {
 		entry = &store.Entry{Request: a.Request}
 	}
-	entry.Depth, entry.Parent, entry.Refusal = a.depth, a.parent, &store.Refusal{By: by, Rule: rule.Error(), Pass: l.manifest.Pass}
+	entry.Depth, entry.Parent, entry.Refusal = a.depth, a.parent, new(why)
 	l.frontier.SetEntry(key, entry)
 }
 

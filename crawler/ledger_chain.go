@@ -67,7 +67,7 @@ func (l *ledger) continueChain(from *store.Item, chain []store.Hop, res *result)
 		if !from.Progress.Through {
 			chain = l.passGate(chain, key.ID, res.setsCookie, next.hops)
 		}
-		l.arrive(next, chain)
+		l.arrive(next, next, 0, chain)
 	}
 }
 
@@ -76,18 +76,25 @@ func (l *ledger) loopError() *Error {
 }
 
 // arrive finds what a chain must wait for. Redirects whose answers are known are not requested
-// again, but followed in the state.
-func (l *ledger) arrive(next arrival, chain []store.Hop) {
-	at := next
-	for range l.config.MaxRedirects + 1 {
+// again, but followed in the state: at is where that many steps from next have led.
+func (l *ledger) arrive(next, at arrival, steps int, chain []store.Hop) {
+	for ; steps <= l.config.MaxRedirects; steps++ {
 		key := at.Key()
 		if i := hopIndex(chain, key.ID); i >= 0 {
 			l.revisit(chain[i], chain, next.hops)
 			return
 		}
+		if !l.holds(key.Host) {
+			m := letterFor(askArrive, at)
+			if m.Progress.Chain, m.Steps = chain, steps; steps > 0 {
+				m.Origin = new(letterFor(askArrive, next))
+			}
+			l.post(key.Host, m)
+			return
+		}
 		mark := l.frontier.Mark(key)
 		switch {
-		case !l.entered(mark) && at == next:
+		case !l.entered(mark) && steps == 0:
 			l.enqueue(key, mark, &store.Item{
 				Request: at.Request, Parent: at.parent, Depth: at.depth, Begun: true, Progress: store.Progress{Hops: at.hops, Chain: chain},
 			})
@@ -128,14 +135,14 @@ func (l *ledger) arrive(next arrival, chain []store.Hop) {
 func (l *ledger) revisit(hop store.Hop, chain []store.Hop, hops int) {
 	key := hop.Entry.Key()
 	depth, parent := l.pathOf(key, hop.Entry)
-	l.frontier.Push(key, &store.Item{
+	l.push(key, &store.Item{
 		Request: hop.Entry.Request, Parent: parent, Depth: depth, Begun: true, Progress: store.Progress{Counted: true, Hops: hops, Chain: chain},
 	})
 }
 
 // pathOf returns the depth and parent of a held URL, which may have been lowered since it was held.
 func (l *ledger) pathOf(key store.Key, held *store.Entry) (depth int, parent string) {
-	if l.levelled && l.frontier.Mark(key).Depth < held.Depth {
+	if l.levelled && l.holds(key.Host) && l.frontier.Mark(key).Depth < held.Depth {
 		if lowered := l.frontier.Entry(key); lowered != nil {
 			return lowered.Depth, lowered.Parent
 		}
@@ -146,11 +153,15 @@ func (l *ledger) pathOf(key store.Key, held *store.Entry) (depth int, parent str
 // release gives the URLs of a chain their records, with an error if the chain failed.
 func (l *ledger) release(chain []store.Hop, failure *Error) {
 	for _, hop := range chain {
+		key, entry := hop.Entry.Key(), hop.Entry
+		if !l.holds(key.Host) {
+			l.post(key.Host, letter{Ask: askRelease, Request: entry.Request, Progress: store.Progress{Chain: []store.Hop{hop}}, Failure: failure})
+			continue
+		}
 		var rec Record
 		if !l.frontier.Check(json.Unmarshal(hop.Record, &rec)) {
 			return
 		}
-		key, entry := hop.Entry.Key(), hop.Entry
 		entry.Depth, entry.Parent = l.pathOf(key, entry)
 		rec.Depth, rec.Parent, rec.Error = entry.Depth, entry.Parent, failure
 		l.frontier.SetMark(key, store.Mark{Status: store.Done, Gate: l.frontier.Mark(key).Gate, Pass: l.manifest.Pass, Depth: entry.Depth})
@@ -163,7 +174,7 @@ func (l *ledger) releaseAllChains() {
 	for _, job := range l.frontier.Begun() {
 		item := job.Item
 		chain := item.Progress.Chain
-		if len(chain) == 0 {
+		if len(chain) == 0 && item.Progress.Counted {
 			continue
 		}
 		if job.Task != nil {
@@ -171,6 +182,9 @@ func (l *ledger) releaseAllChains() {
 		}
 		l.frontier.Remove(job)
 		if item.Progress.Chain = nil; !item.Progress.Through && hopIndex(chain, job.Key.ID) < 0 {
+			if !item.Progress.Counted {
+				item.Begun, item.Progress = false, store.Progress{}
+			}
 			l.frontier.Push(job.Key, item)
 		}
 		l.release(chain, nil)

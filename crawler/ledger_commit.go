@@ -17,7 +17,20 @@ type bookmark struct {
 // soleWriter is the [Checkpoint.Writer] of a crawl that one process has to itself.
 const soleWriter = "main"
 
-func bookmarkKey(sink DurableSink) string { return "/sink/" + soleWriter + "/" + sink.Name() }
+func (l *ledger) bookmarkKey(sink DurableSink) string {
+	return "/sink/" + l.writers[sink.Name()] + "/" + sink.Name()
+}
+
+// writerOf returns the name under which this process writes to a sink.
+func (l *ledger) writerOf(sink DurableSink) (string, error) {
+	if l.shared == nil {
+		return soleWriter, nil
+	}
+	if enlisted, err := l.shared.Enlist(l.background, sink); enlisted || err != nil {
+		return "", err
+	}
+	return l.shared.ClaimWriter(l.background, sink)
+}
 
 func (l *ledger) restoreSinks() error {
 	type restoration struct {
@@ -25,13 +38,19 @@ func (l *ledger) restoreSinks() error {
 		position []byte
 	}
 	var continued, begun []restoration
+	l.writers = map[string]string{}
 	for _, sink := range l.config.Sinks {
 		durable, ok := sink.(DurableSink)
 		if !ok {
 			continue
 		}
+		writer, err := l.writerOf(durable)
+		if err != nil {
+			return sinkError(sink, err)
+		}
+		l.writers[durable.Name()] = writer
 		var mark bookmark
-		value, err := l.store.Value(l.ctx, bookmarkKey(durable))
+		value, err := l.store.Value(l.ctx, l.bookmarkKey(durable))
 		if err == nil && value != nil {
 			err = json.Unmarshal(value, &mark)
 		}
@@ -47,11 +66,11 @@ func (l *ledger) restoreSinks() error {
 
 	// A continued output can be refused, so none is emptied until they have all passed.
 	for _, r := range append(continued, begun...) {
-		at := Checkpoint{Crawl: l.manifest.Name, Pass: l.manifest.Pass, Writer: soleWriter, Position: r.position, Durable: l.store.Durable()}
+		at := Checkpoint{Crawl: l.manifest.Name, Pass: l.manifest.Pass, Writer: l.writers[r.sink.Name()], Position: r.position, Durable: l.store.Durable()}
 		if err := l.protect(func() error { return r.sink.Restore(l.ctx, at) }); err != nil {
 			return sinkError(r.sink, err)
 		}
-		if stats := l.journal.stats(); r.position == nil && stats.Entered > stats.Pending {
+		if stats := l.journal.stats(); r.position == nil && l.fleet == nil && stats.Entered > stats.Pending {
 			l.warn(fmt.Sprintf("%s is new to this crawl, so it lacks the %d records of earlier runs", r.sink.Name(), stats.Entered-stats.Pending))
 		}
 	}
@@ -59,7 +78,8 @@ func (l *ledger) restoreSinks() error {
 }
 
 func (l *ledger) commitIfFull() {
-	if len(l.records) >= commitRecords || l.bytes >= commitBytes || l.frontier.Uncommitted() >= commitMarks {
+	if len(l.records) >= commitRecords || l.bytes >= commitBytes || l.frontier.Uncommitted() >= commitMarks ||
+		l.fleet != nil && l.fleet.letters >= commitMarks {
 		l.commit()
 	}
 }
@@ -71,6 +91,9 @@ func (l *ledger) commit() {
 	l.admitArrivals(l.journal.flushValues(batch), func() {})
 	l.endRound(0)
 	l.exchanges = append(l.exchanges, l.journal.flushCounters(batch, l.manifest.CounterPrefix())...)
+	if l.fleet != nil {
+		l.flushMail(batch)
+	}
 	if !l.sound() {
 		return
 	}
@@ -102,7 +125,9 @@ func (l *ledger) write(batch *store.Batch) error {
 		if position != nil {
 			durable := sink.(DurableSink)
 			prepared = append(prepared, durable)
-			batch.Values[bookmarkKey(durable)], _ = json.Marshal(bookmark{l.manifest.Base, position}) // it cannot fail
+			if l.writers[durable.Name()] != "" { // an enlisted sink commits with the state, so it needs no bookmark
+				batch.Values[l.bookmarkKey(durable)], _ = json.Marshal(bookmark{l.manifest.Base, position}) // it cannot fail
+			}
 		}
 	}
 	if err := l.store.Commit(l.ctx, batch); err != nil {

@@ -53,7 +53,7 @@ func (l *ledger) retryGate(gate arrival, chain []store.Hop) {
 		l.revisit(*visitor, chain, gate.hops)
 		return
 	}
-	l.frontier.Push(gate.Key(), &store.Item{
+	l.push(gate.Key(), &store.Item{
 		Request: gate.Request, Parent: gate.parent, Depth: gate.depth, Begun: true,
 		Progress: store.Progress{Counted: true, Hops: gate.hops, Chain: chain, Through: true},
 	})

@@ -18,6 +18,9 @@ func (l *ledger) settle(res *result) {
 	if !item.Progress.Counted {
 		item.Progress.Counted = true
 		l.counts[countStarted]++
+		if l.fleet != nil {
+			l.fleet.claim, l.fleet.started = max(l.fleet.claim-1, 0), l.fleet.started+1
+		}
 	}
 	for name, delta := range res.counts {
 		l.counts[name] += delta

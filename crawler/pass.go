@@ -34,6 +34,9 @@ func (r *run) choosePass(ctx context.Context, seeds []arrival) (*store.Batch, er
 	} else if err := contradiction(stored, given); err != nil {
 		return nil, stateError(err)
 	} else if interrupted := stored.Ended == "" && stored.Mode == given.Mode; mode != Resume && !interrupted {
+		if err := r.awaitSolitude(r.background); err != nil {
+			return nil, stateError(err)
+		}
 		stored.Pass, stored.Mode = stored.Pass+1, given.Mode
 		if mode == Recrawl {
 			stored.Base, stored.Began, stored.Swept, batch.ClearQueue = stored.Pass, given.Began, false, true
@@ -62,6 +65,9 @@ func (r *run) describe(seeds []arrival) *store.Manifest {
 		Name:  now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:6]),
 		Seeds: r.seeds[:min(len(r.seeds), 10)], SeedCount: len(ids), SeedDigest: hex.EncodeToString(digest.Sum(nil)),
 		Fixed: map[string]string{}, Pass: 1, Base: 1, Mode: int(r.config.Mode), Began: now,
+	}
+	if r.shared != nil {
+		m.Name = r.shared.Name()
 	}
 	for _, middleware := range r.middleware {
 		if middleware.Fixed != "" {

@@ -26,6 +26,7 @@ type run struct {
 	*Crawler
 	seeds      []string
 	store      store.Store
+	shared     store.Shared    // the store again, if other processes use it too
 	manifest   *store.Manifest // Ended and Swept belong to the ledger
 	client     *wire.Client
 	middleware []Middleware

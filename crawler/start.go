@@ -25,6 +25,7 @@ func (r *run) start(commits context.Context, urls []string) (*ledger, error) {
 		r.store = nil
 		return nil, err
 	}
+	r.shared, _ = r.store.(store.Shared)
 	opening, err := r.choosePass(commits, seeds)
 	if err != nil {
 		return nil, err

@@ -157,6 +157,9 @@ func (s *Scheduler) SetBudget(n int64) (left int64) {
 	return left
 }
 
+// AddBudget lets n more Hop and Fresh tasks start than could.
+func (s *Scheduler) AddBudget(n int64) { s.changeAll(func() { s.budget += n }) }
+
 // Drain starts nothing more but the Side tasks that those in flight may need to finish.
 func (s *Scheduler) Drain() { s.changeAll(func() { s.draining = true }) }
 

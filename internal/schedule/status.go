@@ -22,6 +22,25 @@ func (s *Scheduler) Quiet() (quiet, spent bool) {
 	return quiet, quiet && s.budget == 0 && s.again == 0
 }
 
+// Waiting reports whether the task has yet to start.
+func (s *Scheduler) Waiting(t *Task) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return t.queue != nil
+}
+
+// Activity returns a host's slots in use, and how long its next request would have to wait.
+func (s *Scheduler) Activity(name string) (inFlight int, wait time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	h := s.hosts[name]
+	if h == nil {
+		return 0, 0
+	}
+	until, _ := s.nextStart(h)
+	return h.inFlight, max(time.Until(until), 0)
+}
+
 // HostStatus says what one host is doing.
 type HostStatus struct {
 	Name              string

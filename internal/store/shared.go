@@ -90,7 +90,7 @@ type News struct {
 	// Values holds the watched values that other workers changed since the last Sync, or since
 	// Open. It is read after Mail. Nil is a deletion.
 	Values map[string][]byte
-	// Counters holds the totals of all workers.
+	// Counters holds the totals of all workers. It is read before Settled and Finished.
 	Counters map[string]int64
 	// Granted is how much of Want was added to the worker's claim.
 	Granted int64
