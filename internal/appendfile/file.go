@@ -1,0 +1,114 @@
+// Package appendfile keeps an output file that only grows and can return to a checkpoint, which
+// is what a durable sink needs to hold each record once after a crash.
+//
+// The order of calls is [Open], [File.Restore], any number of [File.Write] and [File.Checkpoint],
+// and [File.Close]. A pipe or device works too, but has no past: each run starts it afresh.
+package appendfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A File is an output that is open and locked. It is for one goroutine, and does not buffer.
+// Its errors name it as it was given to [Open].
+type File struct {
+	file     *os.File
+	name     string
+	stream   bool
+	created  bool
+	folders  Folders
+	restored bool
+	size     int64
+	tail     uint32 // the checksum at the last checkpoint
+	dirty    bool   // written since the last checkpoint
+	listed   bool   // its entry in its folder is synced
+	failure  error
+}
+
+// Open opens or creates the file and its folders, and changes no content. It refuses a file that
+// another File has open, in any process. On a FIFO it waits for a reader.
+func Open(path string) (*File, error) {
+	name, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	f := &File{name: name, stream: IsStream(path)}
+	if f.stream {
+		if f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
+			return nil, err
+		}
+		return f, nil
+	}
+
+	if f.folders, err = MakeFolders(filepath.Dir(path)); err != nil {
+		return nil, fmt.Errorf("create %s: %w", path, err)
+	}
+	_, err = os.Lstat(path)
+	f.created = errors.Is(err, fs.ErrNotExist)
+	if f.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
+		f.folders.Undo()
+		return nil, err
+	}
+	if !lock(f.file) {
+		f.file.Close()
+		return nil, fmt.Errorf("%s is in use: it is given twice, or another crawl is writing it", path)
+	}
+	return f, nil
+}
+
+// IsStream reports whether path is a pipe, a device or an inherited descriptor, none of which may
+// be truncated.
+func IsStream(path string) bool {
+	if path == "/dev/stdout" || path == "/dev/stderr" || filepath.Dir(path) == "/dev/fd" {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+// Name returns the absolute path.
+func (f *File) Name() string { return f.name }
+
+// Size returns the length of the file since Restore.
+func (f *File) Size() int64 { return f.size }
+
+// Restored reports whether Restore has succeeded. Until then nothing may be written.
+func (f *File) Restored() bool { return f.restored }
+
+// Write appends p. If it fails, no part of p is left in a regular file, and every later Write and
+// Checkpoint fails too.
+func (f *File) Write(p []byte) (int, error) {
+	if !f.restored {
+		return 0, fmt.Errorf("%s was written before it was restored", f.file.Name())
+	}
+	if f.failure != nil || len(p) == 0 {
+		return 0, f.failure
+	}
+	if _, f.failure = f.file.Write(p); f.failure != nil {
+		_ = f.file.Truncate(f.size) // a courtesy to readers: Restore does not rely on it
+		return 0, f.failure
+	}
+	f.size += int64(len(p))
+	f.dirty = true
+	return len(p), nil
+}
+
+// ReadAt reads back what was written to a regular file.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) { return f.file.ReadAt(p, offset) }
+
+// Close releases the file. If it was never restored, whatever Open created is removed.
+func (f *File) Close() error {
+	err := f.file.Close()
+	if errors.Is(err, fs.ErrClosed) {
+		return nil
+	}
+	if f.created && !f.restored {
+		err = errors.Join(err, os.Remove(f.name))
+		f.folders.Undo()
+	}
+	return err
+}

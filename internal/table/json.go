@@ -1,0 +1,118 @@
+package table
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// An Encoder writes JSON as every sink does: on one line, in valid UTF-8, and with HTML left
+// unescaped. The zero value is ready. What a method returns is valid until the next call.
+type Encoder struct {
+	buffer  bytes.Buffer
+	encoder *json.Encoder
+	row     []byte
+}
+
+// Marshal encodes one value as an [Encoder] would.
+func Marshal[T any](v T) ([]byte, error) { return new(Encoder).encode(v) }
+
+func (e *Encoder) encode(v any) ([]byte, error) {
+	if e.encoder == nil {
+		e.encoder = json.NewEncoder(&e.buffer)
+		e.encoder.SetEscapeHTML(false)
+	}
+	e.buffer.Reset()
+	if err := e.encoder.Encode(v); err != nil {
+		return nil, err
+	}
+	text := bytes.TrimSuffix(e.buffer.Bytes(), []byte("\n"))
+	if !utf8.Valid(text) { // encoding/json mends strings, but not what MarshalJSON returns
+		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
+	return text, nil
+}
+
+// Record returns r as a JSON object.
+func (e *Encoder) Record(r *crawler.Record) ([]byte, error) {
+	text, err := e.encode(r)
+	if err != nil {
+		return nil, recordError(r, err)
+	}
+	return text, nil
+}
+
+// Item returns the JSON object that has the fields of [Splitter.ItemFields], but for those that
+// encoding/json omits.
+func (e *Encoder) Item(pageURL string, item crawler.Item) ([]byte, error) {
+	text, err := e.encode(item)
+	if err != nil {
+		return nil, ItemError(pageURL, item, err)
+	}
+	e.row = append(e.row[:0], '{')
+	if text[0] == '{' && !bytes.Contains(text, []byte(URLColumn)) {
+		if e.row = append(e.row, text[1:len(text)-1]...); len(e.row) > 1 {
+			e.row = append(e.row, ',')
+		}
+	} else {
+		members, err := split(text)
+		if err != nil {
+			return nil, ItemError(pageURL, item, err)
+		}
+		names := newNames()
+		for _, m := range members {
+			name, _ := Marshal(names.claim(m.name)) // a string cannot fail
+			e.row = fmt.Appendf(e.row, "%s:%s,", name, m.value)
+		}
+	}
+	text, _ = e.encode(pageURL)
+	e.row = append(append(append(e.row, `"`+URLColumn+`":`...), text...), '}')
+	return e.row, nil
+}
+
+// ItemError says which item of which page err is about.
+func ItemError(pageURL string, item crawler.Item, err error) error {
+	return fmt.Errorf("an item of type %T from %s: %w", item, pageURL, err)
+}
+
+// recordError blames the item that cannot be encoded, if there is one.
+func recordError(r *crawler.Record, err error) error {
+	for _, item := range r.Items {
+		if _, err := Marshal(item); err != nil {
+			return ItemError(r.URL, item, err)
+		}
+	}
+	return fmt.Errorf("the record of %s: %w", r.URL, err)
+}
+
+type member struct {
+	name  string
+	value json.RawMessage
+}
+
+// split returns the members of an object in order, and makes one of any other JSON value.
+func split(text []byte) ([]member, error) {
+	if text[0] != '{' {
+		return []member{{ValueColumn, text}}, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if _, err := decoder.Token(); err != nil {
+		return nil, err
+	}
+	var members []member
+	for decoder.More() {
+		key, err := decoder.Token()
+		if err != nil {
+			return nil, err
+		}
+		m := member{name: key.(string)}
+		if err := decoder.Decode(&m.value); err != nil {
+			return nil, err
+		}
+		members = append(members, m)
+	}
+	return members, nil
+}

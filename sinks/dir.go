@@ -1,0 +1,207 @@
+package sinks
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/internal/appendfile"
+)
+
+const dirVersion = 1
+
+type dirPosition struct {
+	Version int `json:"version"`
+	// Last is the file that was written last. It stands witness for the folder.
+	Last string `json:"last,omitempty"`
+}
+
+// A DirSink is a [crawler.DurableSink] and [crawler.ArchiveSink] that writes bodies as files.
+type DirSink struct {
+	root     *os.Root
+	name     string
+	folders  appendfile.Folders
+	restored bool
+	durable  bool
+	temp     string // the name under which each file is written
+	last     string
+	unsynced []string
+	// bodies holds the files of this commit by request, so that each record finds its own.
+	bodies map[requestLine][]string
+}
+
+type requestLine struct{ method, url string }
+
+// Dir returns a sink that writes the body of each page that answered 2xx to a file in the folder
+// at path, which it creates. A record's Markdown goes beside it, under the same name with .md added.
+//
+// Files are named for their host and path:
+//
+//	https://example.com/docs/intro.html   example.com/docs/intro.html
+//	http://example.com:8080/logo.png      example.com+http+8080/logo.png
+//	https://example.com/docs/?page=2      example.com/docs/index_page=2~HASH.html
+//
+// A name that does not spell out its whole URL carries a hash of the request, so no two collide,
+// even on a file system that ignores case. None can lie outside the folder.
+//
+// A file appears whole or not at all. A new crawl overwrites the files of its own URLs, and
+// removes no others.
+func Dir(path string) (*DirSink, error) {
+	name, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("sinks: %s: %w", path, err)
+	}
+	s := &DirSink{name: name, temp: tempPrefix("") + rand.Text(), bodies: map[requestLine][]string{}}
+	if s.folders, err = appendfile.MakeFolders(path); err != nil {
+		return nil, fmt.Errorf("sinks: create the folder %q: %w", path, err)
+	}
+	if s.root, err = os.OpenRoot(path); err != nil {
+		s.folders.Undo()
+		return nil, fmt.Errorf("sinks: %w", err)
+	}
+	if err := errors.Join(s.root.WriteFile(s.temp, nil, 0o666), s.root.RemoveAll(s.temp)); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("sinks: write in %s: %w", path, err)
+	}
+	return s, nil
+}
+
+// tempPrefix differs for each of the processes that may share the folder. No host's folder
+// begins with a dot.
+func tempPrefix(writer string) string { return ".trawl-" + digest(writer) + "-" }
+
+// Name returns the absolute path.
+func (s *DirSink) Name() string { return s.name }
+
+// Restore clears away a file that a crash left half written, and refuses a folder that has lost
+// the last file that was committed. Later files stay, since their pages will overwrite them.
+func (s *DirSink) Restore(_ context.Context, at crawler.Checkpoint) error {
+	if at.Position != nil {
+		if err := s.resume(at.Position); err != nil {
+			return err
+		}
+	}
+	entries, err := fs.ReadDir(s.root.FS(), ".")
+	prefix := tempPrefix(at.Writer)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			err = errors.Join(err, s.root.Remove(entry.Name()))
+		}
+	}
+	s.restored, s.durable, s.temp = true, at.Durable, prefix+rand.Text()
+	s.folders.Sync()
+	return s.named(err)
+}
+
+func (s *DirSink) resume(position []byte) error {
+	var at dirPosition
+	switch err := json.Unmarshal(position, &at); {
+	case err != nil:
+		return s.named(fmt.Errorf("its stored position is damaged: %w", err))
+	case at.Version != dirVersion:
+		return s.named(fmt.Errorf("its stored position has format version %d, and this release reads %d", at.Version, dirVersion))
+	case at.Last == "":
+		return nil
+	}
+	s.last = at.Last
+	_, err := s.root.Stat(at.Last)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s was removed or emptied: it lacks %s, which the crawl had written", s.root.Name(), at.Last)
+	}
+	return s.named(err)
+}
+
+// Archive writes the bodies of the pages among the exchanges.
+func (s *DirSink) Archive(_ context.Context, exchanges []crawler.Exchange) error {
+	for _, e := range exchanges {
+		if !e.Page {
+			continue
+		}
+		line := requestLine{methodOf(e.Method), e.URL}
+		name := bodyName(line, e.RequestBody, e.Header.Get("Content-Type"))
+		if err := s.put(name, e.Body); err != nil {
+			return s.named(fmt.Errorf("the body of %s: %w", e.URL, err))
+		}
+		s.bodies[line] = append(s.bodies[line], name)
+	}
+	return nil
+}
+
+// Write writes the Markdown of the records that have any.
+func (s *DirSink) Write(_ context.Context, records []crawler.Record) error {
+	defer clear(s.bodies)
+	for i := range records {
+		r := &records[i]
+		line, name := requestLine{methodOf(r.Method), r.URL}, ""
+		// A record lacks its request's body, so POSTs to one URL are paired in order.
+		if queue := s.bodies[line]; len(queue) > 0 && r.Status/100 == 2 {
+			name, s.bodies[line] = queue[0], queue[1:]
+		}
+		if r.Markdown == "" {
+			continue
+		}
+		if name == "" {
+			name = bodyName(line, nil, r.ContentType)
+		}
+		if err := s.put(name+markdownEnding, []byte(r.Markdown)); err != nil {
+			return s.named(fmt.Errorf("the Markdown of %s: %w", r.URL, err))
+		}
+	}
+	return nil
+}
+
+func (s *DirSink) put(name string, content []byte) error {
+	err := s.root.WriteFile(s.temp, content, 0o666)
+	if err == nil {
+		err = s.root.MkdirAll(path.Dir(name), 0o777)
+	}
+	if err == nil {
+		err = s.root.Rename(s.temp, name)
+	}
+	if err != nil {
+		_ = s.root.Remove(s.temp) // or else Restore will
+		return err
+	}
+	if s.last = name; s.durable {
+		s.unsynced = append(s.unsynced, name)
+	}
+	return nil
+}
+
+// Prepare implements [crawler.DurableSink].
+func (s *DirSink) Prepare(context.Context) ([]byte, error) {
+	if len(s.unsynced) > 0 {
+		if err := syncFiles(s.root, s.unsynced); err != nil {
+			return nil, s.named(err)
+		}
+		s.unsynced = s.unsynced[:0]
+	}
+	return json.Marshal(dirPosition{dirVersion, s.last})
+}
+
+// Publish has nothing to do.
+func (s *DirSink) Publish(context.Context) error { return nil }
+
+// Close releases the folder, and removes it if it was created for a crawl that never began.
+func (s *DirSink) Close() error {
+	err := s.root.Close()
+	if !s.restored {
+		s.folders.Undo()
+	}
+	return s.named(err)
+}
+
+func (s *DirSink) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", s.root.Name(), err)
+}
