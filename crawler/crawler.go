@@ -18,6 +18,7 @@ type Crawler struct {
 	callbacks callbacks
 	scheduler *schedule.Scheduler
 	journal   *journal
+	live      liveState
 
 	mu      sync.Mutex
 	run     *run // nil until Run or Records begins

@@ -144,6 +144,9 @@ func (r *run) shutDown() error {
 		}
 	}
 	if r.store != nil {
+		if r.config.State != nil {
+			r.live.set(nil)
+		}
 		errs = append(errs, r.store.Close())
 	}
 	return errors.Join(errs...)

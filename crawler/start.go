@@ -44,6 +44,7 @@ func (r *run) start(commits context.Context, urls []string) (*ledger, error) {
 	if err := r.store.Commit(commits, opening); err != nil {
 		return nil, stateError(err)
 	}
+	r.live.set(r.store)
 	l := newLedger(commits, r)
 	return l, l.open(seeds)
 }

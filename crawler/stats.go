@@ -1,9 +1,13 @@
 package crawler
 
 import (
+	"context"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/trawl/trawl/internal/store"
 )
 
 // Stats are the totals of a crawl. With a [State] they cover every run since the crawl or its
@@ -79,6 +83,23 @@ const (
 	countChange    = "/change/"
 	countRefusal   = "/refusal/"
 )
+
+// StatsOf returns the totals of the crawl that a state holds, as of its last commit.
+func StatsOf(ctx context.Context, state State) (_ Stats, err error) {
+	s, err := state.Open(ctx, store.ReadOnly)
+	if err != nil {
+		return Stats{}, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	manifest, err := store.ReadManifest(ctx, s)
+	if manifest == nil {
+		return Stats{}, err
+	}
+	counters, err := s.Counters(ctx)
+	stats := statsFrom(countersOf(manifest, counters))
+	stats.Pass = manifest.Pass
+	return stats, err
+}
 
 func statsFrom(counters map[string]int64) Stats {
 	s := Stats{
