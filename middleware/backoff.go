@@ -1,0 +1,97 @@
+package middleware
+
+import (
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// A signal is what one answer says about the load on its host.
+type signal int
+
+const (
+	unclear  signal = iota
+	served          // the host coped
+	strained        // either the host is overloaded or this one page is broken
+	refused         // the host wants fewer requests
+)
+
+const (
+	firstBackoff = 100 * time.Millisecond
+	leastBackoff = time.Millisecond
+
+	// Each page served shrinks the backoff by one of these. A rate limit is approached gently, as
+	// each overshoot costs a refusal, while a broken page should soon be forgotten.
+	gentleDecay, briskDecay = 0.95, 0.85
+
+	// strainsPerSlowdown keeps a run of broken pages from slowing a host as much as an outage.
+	strainsPerSlowdown = 4
+	// servedPerSlot is how many pages win back one request in flight.
+	servedPerSlot = 4
+)
+
+// A backoff finds the pace that a host can bear: it halves the load at each sign of trouble, and
+// raises it a little with each page served.
+type backoff struct {
+	options *PolitenessOptions
+	extra   time.Duration // added to the configured delay
+	limit   int
+	decay   float64
+	round   int // counts the slow-downs
+	strains int // since a page was last served
+	streak  int // pages served in this round
+}
+
+func newBackoff(options *PolitenessOptions) backoff {
+	return backoff{options: options, limit: options.PerHost}
+}
+
+func (b *backoff) pace() crawler.Pace {
+	pace := crawler.Pace{Limit: b.limit, Delay: b.options.Delay + b.extra, Reason: "delay"}
+	if b.extra > 0 || b.limit < b.options.PerHost {
+		pace.Reason = "backoff"
+	}
+	return pace
+}
+
+// observe takes in the answer to a request that began in the given round.
+func (b *backoff) observe(s signal, round int) {
+	if round != b.round {
+		return // it tells of a pace that has already been given up
+	}
+	switch s {
+	case served:
+		b.speedUp()
+	case refused:
+		b.slowDown(gentleDecay)
+	case strained:
+		if b.strains%strainsPerSlowdown == 0 {
+			b.slowDown(briskDecay)
+		}
+		b.strains++
+	}
+}
+
+func (b *backoff) slowDown(decay float64) {
+	if b.extra == 0 {
+		b.extra = max(firstBackoff, b.options.Delay)
+	} else {
+		b.extra += b.options.Delay + b.extra
+	}
+	b.extra, b.limit = min(b.extra, b.options.MaxBackoff), max(b.limit/2, 1)
+	b.round, b.decay, b.streak = b.round+1, decay, 0
+}
+
+func (b *backoff) speedUp() {
+	b.strains, b.streak = 0, b.streak+1
+	if b.streak%servedPerSlot == 0 {
+		b.limit = min(b.limit+1, b.options.PerHost)
+	}
+	// A long streak means that the trouble is over, not that a limit is near.
+	if b.streak > 20 {
+		b.decay = briskDecay
+	}
+	if b.extra = time.Duration(float64(b.extra) * b.decay); b.extra < leastBackoff {
+		b.extra = 0
+	}
+}

@@ -1,0 +1,107 @@
+package middleware
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// CookieOptions configure [Cookies].
+type CookieOptions struct {
+	// Initial is what the jar starts with. Each cookie needs a Domain: as in a cookies.txt file,
+	// one with a leading dot covers its subdomains too. A resumed crawl keeps what sites have
+	// since made of these cookies, unless it is given different ones.
+	Initial []*http.Cookie
+}
+
+// Cookies keeps the cookies that sites set and sends them back, as a browser does. Side fetches
+// share the jar. It is part of the crawl's state, session cookies included, so a resumed crawl
+// is still logged in. A request's own Cookie header is kept, and wins where the names are the same.
+//
+// A registrable domain has at most 180 cookies, of up to 4 KiB each. The one that was set longest
+// ago makes room for a new one.
+func Cookies(options CookieOptions) crawler.Middleware {
+	initial, digest := make([]storedCookie, len(options.Initial)), sha256.New()
+	for i, cookie := range options.Initial {
+		if cookie == nil || cookie.Name == "" || strings.Trim(cookie.Domain, ".") == "" {
+			return invalid(NameCookies, fmt.Errorf("initial cookie %d needs a Name and a Domain", i+1))
+		}
+		domain, subdomains := strings.CutPrefix(strings.ToLower(cookie.Domain), ".")
+		initial[i] = storedCookie{Host: domain, Cookie: *cookie}
+		if initial[i].Cookie.Path = cmp.Or(cookie.Path, "/"); !subdomains {
+			initial[i].Cookie.Domain = ""
+		}
+		fmt.Fprintf(digest, "%q\n", []string{cookie.Domain, cookie.Path, cookie.Name, cookie.Value})
+	}
+	fingerprint := digest.Sum(nil)
+
+	return crawler.Middleware{Name: NameCookies, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+		jar, err := openJar(ctx, crawl)
+		if err != nil {
+			return err
+		}
+		m.Fetch = jar.fetch
+		if len(initial) == 0 {
+			return nil
+		}
+		last, err := crawl.Get(ctx, initialCookiesKey)
+		if err == nil && !bytes.Equal(last, fingerprint) {
+			for _, cookie := range initial {
+				jar.set(cookie)
+			}
+			crawl.Set(initialCookiesKey, fingerprint)
+		}
+		return err
+	}}
+}
+
+const initialCookiesKey = "v1/initial"
+
+func (j *jar) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+	if j.used.Load() {
+		req = withCookies(req, j.cookies.Cookies(cookieURL(req)))
+	}
+	res, err := next(ctx, req)
+	if res != nil {
+		for _, line := range res.Header["Set-Cookie"] {
+			j.receive(cookieURL(req), line)
+		}
+	}
+	return res, err
+}
+
+// cookieURL returns the URL as the server sees it. Its path stays escaped, as a cookie's is.
+func cookieURL(req *crawler.Request) *url.URL {
+	return &url.URL{Scheme: weburl.Scheme(req.URL), Host: cmp.Or(req.Header.Get("Host"), weburl.Host(req.URL)), Path: weburl.Path(req.URL)}
+}
+
+// withCookies leaves req as it is, since an outer hook may send it again once the jar has changed.
+func withCookies(req *crawler.Request, cookies []*http.Cookie) *crawler.Request {
+	if len(cookies) == 0 {
+		return req
+	}
+	own := &http.Request{Header: req.Header}
+	pairs := append([]string(nil), req.Header["Cookie"]...)
+	for _, cookie := range cookies {
+		if _, err := own.Cookie(cookie.Name); err == nil {
+			continue
+		}
+		// Cookie.String would quote a value with a space or comma, which the site did not.
+		if cookie.Quoted {
+			cookie.Value = `"` + cookie.Value + `"`
+		}
+		pairs = append(pairs, cookie.Name+"="+cookie.Value)
+	}
+	sent := *req
+	sent.Header = req.Header.Clone()
+	sent.Header.Set("Cookie", strings.Join(pairs, "; "))
+	return &sent
+}

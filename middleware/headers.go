@@ -1,0 +1,46 @@
+package middleware
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// Headers adds header to the requests for the seeds' origins, and for the https form of an http
+// seed on the default port. No other site gets it, not even one that a seed redirects to, and it
+// is not kept in the state, so it may hold secrets. A request's own field of the same name wins.
+// A Host field replaces the host that the server is told, not the one that is dialled.
+func Headers(header http.Header) crawler.Middleware {
+	fields := make(http.Header, len(header))
+	for name, values := range header {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return invalid(NameHeaders, fmt.Errorf("%q is not a valid header name", name))
+		}
+		for _, value := range values {
+			if !httpguts.ValidHeaderFieldValue(value) || http.CanonicalHeaderKey(name) == "Host" && !httpguts.ValidHostHeader(value) {
+				return invalid(NameHeaders, fmt.Errorf("the value of the header %s is not valid", name))
+			}
+			fields.Add(name, value)
+		}
+	}
+	return crawler.Middleware{Name: NameHeaders, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+		origins, err := newSeedOrigins(ctx, crawl)
+		m.Admit = origins.admit
+		m.Fetch = func(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+			if origins.cover(req.URL) {
+				for name, values := range fields {
+					if req.Header[name] == nil {
+						req.Header[name] = slices.Clone(values)
+					}
+				}
+			}
+			return next(ctx, req)
+		}
+		return err
+	}}
+}

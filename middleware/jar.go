@@ -1,0 +1,149 @@
+package middleware
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+const (
+	cookiePrefix = "v1/jar/"
+
+	// RFC 6265 §6.1 asks for at least 50 cookies of 4096 bytes; browsers keep 180.
+	maxCookiesPerSite = 180
+	maxCookieSize     = 4096
+	maxCookieAge      = 400 * 24 * 60 * 60 // seconds, as in browsers
+)
+
+// A jar is a cookiejar.Jar that is bounded and kept in the crawl's state. As that type cannot
+// list its cookies, the jar notes each one that it hands over.
+type jar struct {
+	crawl   *crawler.Crawl
+	cookies *cookiejar.Jar
+	used    atomic.Bool
+
+	mu    sync.Mutex
+	sites map[string][]storedCookie // by registrable domain, the least recently set first
+}
+
+// A storedCookie is a cookie with an explicit path, and the host that set it.
+type storedCookie struct {
+	Host   string      `json:"host"`
+	Cookie http.Cookie `json:"cookie"`
+}
+
+// cookieID is what makes two cookies of a site the same (RFC 6265 §5.3, step 11).
+type cookieID struct{ domain, path, name string }
+
+func (c *storedCookie) id() cookieID {
+	return cookieID{cmp.Or(c.Cookie.Domain, c.Host), c.Cookie.Path, c.Cookie.Name}
+}
+
+func (c *storedCookie) key() string {
+	id := c.id()
+	return cookiePrefix + strings.Join([]string{registrableDomain(c.Host), id.domain, id.path, id.name}, ";")
+}
+
+func (c *storedCookie) expired() bool {
+	return c.Cookie.MaxAge < 0 || !c.Cookie.Expires.IsZero() && !c.Cookie.Expires.After(time.Now())
+}
+
+// openJar is for a Start hook.
+func openJar(ctx context.Context, crawl *crawler.Crawl) (*jar, error) {
+	cookies, err := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List})
+	if err != nil {
+		return nil, err
+	}
+	j := &jar{crawl: crawl, cookies: cookies, sites: map[string][]storedCookie{}}
+	return j, crawl.Watch(ctx, cookiePrefix, j.restore)
+}
+
+// restore takes in a change that an earlier run or another process made.
+func (j *jar) restore(key string, value []byte) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	var cookie storedCookie
+	if json.Unmarshal(value, &cookie) == nil {
+		if j.put(cookie); cookie.expired() {
+			j.crawl.Set(cookie.key(), nil)
+		}
+		return
+	}
+	site, _, _ := strings.Cut(key, ";")
+	if i := slices.IndexFunc(j.sites[site], func(c storedCookie) bool { return c.key() == cookiePrefix+key }); i >= 0 {
+		j.remove(j.sites[site][i])
+	}
+}
+
+// receive takes in a Set-Cookie line from a response to u.
+func (j *jar) receive(u *url.URL, line string) {
+	cookie, err := http.ParseSetCookie(line)
+	if err != nil || len(cookie.Name)+len(cookie.Value) > maxCookieSize || len(line) > 2*maxCookieSize {
+		return
+	}
+	if !strings.HasPrefix(cookie.Path, "/") { // RFC 6265 §5.1.4
+		cookie.Path = cmp.Or(u.Path[:strings.LastIndexByte(u.Path, '/')], "/")
+	}
+	j.set(storedCookie{Host: strings.ToLower(strings.TrimSuffix(u.Hostname(), ".")), Cookie: *cookie})
+}
+
+func (j *jar) set(c storedCookie) {
+	given := c.Cookie
+	c.Cookie = http.Cookie{
+		Name: given.Name, Value: given.Value, Quoted: given.Quoted, Path: given.Path, Secure: given.Secure,
+		Domain: strings.ToLower(strings.TrimPrefix(given.Domain, ".")), Expires: given.Expires,
+	}
+	// cookiejar ignores a cookie for another host, so it must not replace that host's in the state.
+	if domain := c.Cookie.Domain; domain != "" && !strings.HasSuffix("."+c.Host, "."+domain) {
+		return
+	}
+	// Max-Age would begin afresh at each resume.
+	if latest := time.Now().Add(maxCookieAge * time.Second); given.MaxAge > maxCookieAge || given.MaxAge == 0 && given.Expires.After(latest) {
+		c.Cookie.Expires = latest
+	} else if given.MaxAge != 0 {
+		c.Cookie.Expires = time.Now().Add(time.Duration(given.MaxAge) * time.Second)
+	}
+
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	var value []byte
+	if j.put(c); !c.expired() {
+		value, _ = json.Marshal(c) // fails only past the year 9999
+	}
+	j.crawl.Set(c.key(), value)
+}
+
+// put adds, replaces or, if it has expired, deletes a cookie. The caller has locked the jar.
+func (j *jar) put(c storedCookie) {
+	j.used.Store(true)
+	// JoinHostPort's brackets keep an IPv6 address whole.
+	j.cookies.SetCookies(&url.URL{Scheme: "https", Host: net.JoinHostPort(c.Host, "443")}, []*http.Cookie{&c.Cookie})
+
+	site, id := registrableDomain(c.Host), c.id()
+	kept := slices.DeleteFunc(j.sites[site], func(other storedCookie) bool { return other.id() == id })
+	if !c.expired() {
+		kept = append(kept, c)
+	}
+	if j.sites[site] = kept; len(kept) > maxCookiesPerSite {
+		j.crawl.Set(kept[0].key(), nil)
+		j.remove(kept[0])
+	}
+}
+
+func (j *jar) remove(c storedCookie) {
+	c.Cookie.MaxAge = -1
+	j.put(c)
+}

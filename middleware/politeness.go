@@ -1,0 +1,131 @@
+package middleware
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// The values that [PolitenessOptions] take for fields left zero.
+const (
+	DefaultPerHost       = 2
+	DefaultMaxBackoff    = 10 * time.Second
+	DefaultMaxRetryAfter = 10 * time.Minute
+)
+
+// PolitenessOptions configure [Politeness]. They hold for each host name, over all its ports.
+type PolitenessOptions struct {
+	// PerHost is the most requests in flight.
+	PerHost int
+	// Delay is the least time between the starts of two requests.
+	Delay time.Duration
+	// MaxBackoff is the most that is added to Delay for a host that is struggling.
+	MaxBackoff time.Duration
+	// MaxRetryAfter is the longest Retry-After that is waited for.
+	MaxRetryAfter time.Duration
+}
+
+// Politeness limits the load on each host. A host that answers 429 or 503, times out or puts up
+// a bot wall is given fewer requests at a time and longer gaps, and is sped up as it recovers.
+//
+// A Retry-After on 429 or 503 pauses the whole host. If it is past the limit, the URL fails as
+// [crawler.KindHTTP] with no retry. After three such answers in a row the host is taken at its
+// word, and until that time its other URLs fail without being requested.
+func Politeness(options PolitenessOptions) crawler.Middleware {
+	if err := errors.Join(
+		fill("PerHost", &options.PerHost, DefaultPerHost),
+		fill("Delay", &options.Delay, 0),
+		fill("MaxBackoff", &options.MaxBackoff, DefaultMaxBackoff),
+		fill("MaxRetryAfter", &options.MaxRetryAfter, DefaultMaxRetryAfter),
+	); err != nil {
+		return invalid(NamePoliteness, err)
+	}
+	return crawler.Middleware{Name: NamePoliteness, Start: func(_ context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+		unslowed := newBackoff(&options)
+		crawl.PaceAll(unslowed.pace())
+		m.Fetch = (&politeness{PolitenessOptions: options, crawl: crawl}).fetch
+		return nil
+	}}
+}
+
+const dismissalsToClose = 3
+
+type politeness struct {
+	PolitenessOptions
+	crawl *crawler.Crawl
+}
+
+// hostLoad is what is known of one host's capacity.
+type hostLoad struct {
+	mu          sync.Mutex
+	backoff     backoff
+	dismissals  int // answers in a row whose Retry-After was past the limit
+	closedUntil time.Time
+}
+
+func (p *politeness) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+	host := weburl.Hostname(req.URL)
+	load := crawler.HostLocal(p.crawl, host, func() *hostLoad { return &hostLoad{backoff: newBackoff(&p.PolitenessOptions)} })
+	load.mu.Lock()
+	round, closedUntil := load.backoff.round, load.closedUntil
+	load.mu.Unlock()
+	if time.Now().Before(closedUntil) {
+		return nil, crawler.Errorf(crawler.KindHTTP, "not requested: by Retry-After, %s wants no request before %s", host, closedUntil.UTC().Format(time.RFC3339))
+	}
+
+	res, err := next(ctx, req)
+
+	load.mu.Lock()
+	defer load.mu.Unlock()
+	before := load.backoff.pace()
+	load.backoff.observe(signalOf(req, res, err), round)
+	if pace := load.backoff.pace(); pace != before {
+		p.crawl.PaceHost(host, pace)
+	}
+	if tooLong := p.obeyRetryAfter(host, load, res); tooLong != nil && kindOf(err) != crawler.KindBlocked {
+		err = tooLong
+	}
+	return res, err
+}
+
+// obeyRetryAfter pauses the host as res asks, or returns the error for a wait that is too long.
+func (p *politeness) obeyRetryAfter(host string, load *hostLoad, res *crawler.Response) error {
+	now := time.Now()
+	wait := retryAfter(res, now)
+	if wait <= p.MaxRetryAfter {
+		if load.dismissals = 0; wait > 0 {
+			p.crawl.PauseHost(host, now.Add(wait), "Retry-After")
+		}
+		return nil
+	}
+	if load.dismissals++; load.dismissals >= dismissalsToClose {
+		load.closedUntil = now.Add(wait)
+		p.crawl.Warn(host + " keeps sending a Retry-After of more than " + p.MaxRetryAfter.String() + ", so its other URLs fail without being requested")
+	}
+	return crawler.Errorf(crawler.KindHTTP, "%d %s, with a Retry-After of %v, which is past the limit of %v",
+		res.Status, http.StatusText(res.Status), wait.Round(time.Second), p.MaxRetryAfter)
+}
+
+func signalOf(req *crawler.Request, res *crawler.Response, err error) signal {
+	status, kind := 0, kindOf(err)
+	if res != nil {
+		status = res.Status
+	}
+	switch {
+	case status == http.StatusTooManyRequests || kind == crawler.KindBlocked:
+		return refused
+	case status == http.StatusServiceUnavailable || kind == crawler.KindTimeout:
+		// A page that fails again says more about itself than about its host.
+		if req.Attempt == 1 {
+			return strained
+		}
+	case err == nil && status < http.StatusInternalServerError:
+		return served
+	}
+	return unclear
+}

@@ -1,0 +1,94 @@
+package middleware
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// DefaultRetries is how many further attempts [Retry] makes unless told otherwise.
+const DefaultRetries = 3
+
+// RetryOptions configure [Retry].
+type RetryOptions struct {
+	// Attempts is the most tries at one URL, the first included, so 1 means no retry.
+	// The default is 4.
+	Attempts int
+	// FirstWait is the wait before the first retry, and doubles for each further one up to
+	// MaxWait. Each wait is then moved by up to a quarter at random. The defaults are 500 ms and 30 s.
+	FirstWait, MaxWait time.Duration
+}
+
+// Retries is [Retry] with n further attempts, which may be 0, and the default waits.
+func Retries(n int) crawler.Middleware {
+	if n < 0 {
+		return invalid(NameRetry, fmt.Errorf("the number of retries is negative: %d", n))
+	}
+	return Retry(RetryOptions{Attempts: min(n, math.MaxInt-1) + 1})
+}
+
+// Retry tries a request again, whatever its method, after a failure that may pass: the status
+// 408, 429, 500, 502, 503 or 504, or an error of kind dns, connect, timeout or protocol. A name
+// that DNS says does not exist is not retried, nor is any other kind of error. No worker is
+// occupied during a wait.
+func Retry(options RetryOptions) crawler.Middleware {
+	if err := errors.Join(
+		fill("Attempts", &options.Attempts, 1+DefaultRetries),
+		fill("FirstWait", &options.FirstWait, 500*time.Millisecond),
+		fill("MaxWait", &options.MaxWait, max(30*time.Second, options.FirstWait)),
+	); err != nil {
+		return invalid(NameRetry, err)
+	}
+	return crawler.Middleware{Name: NameRetry, Fetch: options.fetch}
+}
+
+func (o RetryOptions) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+	res, err := next(ctx, req)
+	if req.Attempt >= o.Attempts || !mayPass(res, err) {
+		return res, err
+	}
+	// Pausing the host is not enough: a side fetch made from a hook is not paced.
+	asked := min(retryAfter(res, time.Now()), DefaultMaxRetryAfter)
+	return res, crawler.Retry(max(o.wait(req.Attempt), asked), err)
+}
+
+func (o RetryOptions) wait(attempt int) time.Duration {
+	wait := min(math.Ldexp(float64(o.FirstWait), attempt-1), float64(o.MaxWait))
+	return time.Duration(wait * (0.75 + rand.Float64()/2))
+}
+
+func mayPass(res *crawler.Response, err error) bool {
+	if err == nil {
+		switch res.Status {
+		case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
+			http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+			return true
+		}
+		return false
+	}
+	switch kindOf(err) {
+	case crawler.KindDNS:
+		lookup, ok := errors.AsType[*net.DNSError](err)
+		return !ok || !lookup.IsNotFound
+	case crawler.KindConnect, crawler.KindTimeout, crawler.KindProtocol:
+		return true
+	default:
+		return false
+	}
+}
+
+// kindOf returns the kind that err would have in a record, or "" if it names none.
+func kindOf(err error) crawler.Kind {
+	if failure, ok := errors.AsType[*crawler.Error](err); ok {
+		return failure.Kind
+	}
+	kind, _ := errors.AsType[crawler.Kind](err)
+	return kind
+}

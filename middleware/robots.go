@@ -1,0 +1,197 @@
+package middleware
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/robots"
+)
+
+// DefaultMaxCrawlDelay is the longest Crawl-delay that [Robots] waits for unless told otherwise.
+const DefaultMaxCrawlDelay = 5 * time.Minute
+
+const (
+	robotsLifetime  = 24 * time.Hour // RFC 9309 §2.4
+	robotsRedirects = 5              // RFC 9309 §2.3.1.2
+	failureLifetime = time.Minute
+)
+
+// RobotsOptions configure [Robots].
+type RobotsOptions struct {
+	// MaxCrawlDelay is the longest Crawl-delay that is waited for. The URLs of a site that asks
+	// for more fail as [crawler.KindRobots].
+	MaxCrawlDelay time.Duration
+}
+
+// Robots obeys robots.txt (RFC 9309) with its Crawl-delay, robots meta tags and X-Robots-Tag,
+// as they apply to the product name in each request's User-Agent.
+//
+// A URL that robots.txt forbids fails as [crawler.KindRobots], with the rule in its message. The
+// file is kept for 24 hours. If it answers 4xx, or its redirects lead nowhere, all is allowed. If
+// it answers 429 or 5xx, or not at all, an earlier copy is used. Without one the origin's URLs
+// fail for a minute, as KindRobots or the kind of the network failure, and it is then tried again.
+//
+// A noindex tag sets [crawler.Record.NoIndex], and a nofollow tag drops the page's links.
+func Robots(options RobotsOptions) crawler.Middleware {
+	if err := fill("MaxCrawlDelay", &options.MaxCrawlDelay, DefaultMaxCrawlDelay); err != nil {
+		return invalid(NameRobots, err)
+	}
+	start := func(_ context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+		m.Fetch = (&robotsCheck{RobotsOptions: options, crawl: crawl}).fetch
+		return nil
+	}
+	return crawler.Middleware{Name: NameRobots, Start: start, Review: obeyRobotsTags}
+}
+
+type robotsCheck struct {
+	RobotsOptions
+	crawl *crawler.Crawl
+}
+
+// robotsHost holds the files of one host name. Its mutex guards them too.
+type robotsHost struct {
+	mu    sync.Mutex
+	files map[robotsKey]*robotsFile
+}
+
+type robotsKey struct{ origin, token string }
+
+// A robotsFile is what one origin asks of one crawler.
+type robotsFile struct {
+	rules    *robots.Rules
+	good     bool  // rules come from an answer, however old
+	failure  error // of the last try
+	expires  time.Time
+	unused   bool // no page has been judged by the last try, so it must not expire yet
+	fetching bool
+}
+
+// readingRobots marks the context of a request for robots.txt. Neither it nor a side fetch that
+// an inner hook makes on its behalf can wait for the rules.
+type readingRobots struct{}
+
+func (r *robotsCheck) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+	if req.Side != "" && ctx.Value(readingRobots{}) != nil {
+		return next(ctx, req)
+	}
+	rules, err := r.rulesFor(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	if ok, rule := rules.Allows(weburl.Target(req.URL)); !ok {
+		return nil, crawler.Errorf(crawler.KindRobots, "robots.txt forbids it: %s", rule)
+	}
+	if delay := rules.CrawlDelay(); delay > r.MaxCrawlDelay {
+		return nil, crawler.Errorf(crawler.KindRobots, "robots.txt asks for a Crawl-delay of %v, which is past the limit of %v", delay, r.MaxCrawlDelay)
+	}
+	return next(ctx, req)
+}
+
+// rulesFor returns the rules that bind req, or the failure or verdict to answer it with.
+func (r *robotsCheck) rulesFor(ctx context.Context, req *crawler.Request) (*robots.Rules, error) {
+	name, agent := weburl.Hostname(req.URL), req.Header.Get("User-Agent")
+	key := robotsKey{weburl.Origin(req.URL), robots.ProductToken(agent)}
+	host := crawler.HostLocal(r.crawl, name, func() *robotsHost { return &robotsHost{files: map[robotsKey]*robotsFile{}} })
+	host.mu.Lock()
+	defer host.mu.Unlock()
+	file := host.files[key]
+	if file == nil {
+		file = new(robotsFile)
+		host.files[key] = file
+	}
+
+	switch now := time.Now(); {
+	case file.unused && req.Side == "":
+		// The host may have been paused for longer than a failure lasts. Were the page to ask
+		// again, it could be put off for ever.
+		file.unused = false
+	case now.Before(file.expires):
+	case req.Side != "":
+		// This request has a slot, which a fetch in the background might be waiting for.
+		rules, err := func() (*robots.Rules, error) {
+			host.mu.Unlock()
+			defer host.mu.Lock()
+			return r.download(ctx, key, agent)
+		}()
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		r.keep(name, host, file, rules, err)
+	default:
+		if !file.fetching {
+			r.refresh(name, host, key, agent)
+		}
+		return nil, crawler.Defer(now)
+	}
+	if !file.good {
+		return nil, file.failure
+	}
+	return file.rules, nil
+}
+
+// refresh fetches a file in the background, and holds the host's pages back meanwhile.
+// The caller has locked the host.
+func (r *robotsCheck) refresh(name string, host *robotsHost, key robotsKey, agent string) {
+	file, release := host.files[key], r.crawl.HoldHost(name)
+	file.fetching = true
+	r.crawl.Go(func(ctx context.Context) error {
+		defer release()
+		rules, err := r.download(ctx, key, agent)
+		host.mu.Lock()
+		defer host.mu.Unlock()
+		if file.fetching = false; ctx.Err() == nil {
+			r.keep(name, host, file, rules, err)
+			file.unused = true
+		}
+		return nil
+	})
+}
+
+// keep stores the outcome of a download. The caller has locked the host.
+func (r *robotsCheck) keep(name string, host *robotsHost, file *robotsFile, rules *robots.Rules, err error) {
+	if file.failure = err; err != nil {
+		file.expires = time.Now().Add(failureLifetime)
+		return
+	}
+	file.rules, file.good, file.expires = rules, true, time.Now().Add(robotsLifetime)
+
+	// Pacing is by host name, so the slowest of its origins sets it.
+	pace := crawler.Pace{Reason: "Crawl-delay"}
+	for _, other := range host.files {
+		if delay := other.rules.CrawlDelay(); delay <= r.MaxCrawlDelay {
+			pace.Delay = max(pace.Delay, delay)
+		}
+	}
+	r.crawl.PaceHost(name, pace)
+}
+
+// download reads an origin's robots.txt as RFC 9309 §2.3.1 says. Nil rules allow everything.
+func (r *robotsCheck) download(ctx context.Context, key robotsKey, agent string) (*robots.Rules, error) {
+	req := crawler.Request{URL: key.origin + "/robots.txt", Header: http.Header{"Accept": {"text/plain,*/*;q=0.8"}}, MaxBody: robots.MaxSize, Truncate: true}
+	if agent != "" {
+		req.Header.Set("User-Agent", agent)
+	}
+	res, err := r.crawl.Fetch(context.WithValue(ctx, readingRobots{}, true), req, robotsRedirects)
+	switch {
+	case res == nil:
+	case res.Status >= http.StatusInternalServerError || res.Status == http.StatusTooManyRequests:
+		return nil, crawler.Errorf(crawler.KindRobots, "%s answered %d, which forbids the whole site for now", req.URL, res.Status)
+	case res.Status >= http.StatusMultipleChoices:
+		return nil, nil
+	case err == nil:
+		return robots.Parse(res.Body(), key.token), nil
+	}
+	kind := cmp.Or(kindOf(err), crawler.KindRobots)
+	if failure, ok := errors.AsType[*crawler.Error](err); ok { // its text would repeat the kind
+		if err = failure.Unwrap(); err == nil {
+			err = errors.New(failure.Message)
+		}
+	}
+	return nil, crawler.Errorf(kind, "fetching %s: %w", req.URL, err)
+}

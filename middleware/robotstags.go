@@ -1,0 +1,61 @@
+package middleware
+
+import (
+	"strings"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/internal/robots"
+)
+
+func obeyRobotsTags(p *crawler.Page) error {
+	token := robots.ProductToken(p.Response.Request.Header.Get("User-Agent"))
+	var tags robotsTags
+	for _, value := range p.Response.Header["X-Robots-Tag"] {
+		tags.read(value, token)
+	}
+	for content := range p.Meta("robots") {
+		tags.read(content, token)
+	}
+	if token != "" {
+		for content := range p.Meta(token) {
+			tags.read(content, token)
+		}
+	}
+	if tags.noIndex {
+		p.Record.NoIndex = true
+	}
+	if tags.noFollow {
+		p.DropLinks()
+	}
+	return nil
+}
+
+// robotsTags adds up a page's directives. Where they disagree, the stricter holds.
+type robotsTags struct{ noIndex, noFollow bool }
+
+// read takes in one list of directives. In it, "name:" addresses those that follow to one crawler.
+func (t *robotsTags) read(list, token string) {
+	addressed := true
+	for item := range strings.SplitSeq(strings.ToLower(list), ",") {
+		if name, rest, ok := strings.Cut(item, ":"); ok {
+			name = strings.TrimSpace(name)
+			// A directive with a value, as in "max-image-preview: none", or the rest of its date.
+			if strings.HasPrefix(name, "max-") || name == "unavailable_after" {
+				continue
+			}
+			if strings.Contains(name, " ") {
+				item = name
+			} else {
+				item, addressed = rest, name == "*" || name == "robots" || strings.EqualFold(robots.ProductToken(name), token)
+				item, _, _ = strings.Cut(item, ":")
+			}
+		}
+		if !addressed {
+			continue
+		}
+		for directive := range strings.FieldsFuncSeq(item, func(r rune) bool { return r <= ' ' || r == ';' }) {
+			t.noIndex = t.noIndex || directive == "noindex" || directive == "none"
+			t.noFollow = t.noFollow || directive == "nofollow" || directive == "none"
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package middleware
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// The names of this package's middleware, for [Without] and in [crawler.Stats.TurnedAway].
+const (
+	NameDropParams   = "drop-params"
+	NameScope        = "scope"
+	NameExclude      = "exclude"
+	NameInclude      = "include"
+	NameTraps        = "traps"
+	NameMaxDepth     = "depth"
+	NameMaxPages     = "max-pages"
+	NameMaxTime      = "max-time"
+	NamePrivateGuard = "private-address"
+	NameHeaders      = "headers"
+	NameUserAgent    = "user-agent"
+	NameRobots       = "robots"
+	NameRetry        = "retry"
+	NamePoliteness   = "politeness"
+	NameCookies      = "cookies"
+)
+
+// Standard returns the middleware of a well-behaved crawl, each with its defaults, together with
+// more. One that has the name of a standard one replaces it. The order, outermost first and with
+// the standard ones starred, is:
+//
+//   - [DropParams], then yours that have an Admit hook and no Fetch hook. They may rewrite a URL,
+//     and the rest must judge the URL that will be requested.
+//   - [Scope]*, [Exclude], [Include], [Traps]* and [MaxDepth]. A URL is counted under the first
+//     that turns it away, so "depth" counts only what a deeper crawl would have fetched.
+//   - [MaxPages], [MaxTime] and [PrivateAddressGuard]*, whose places do not matter.
+//   - [Headers] and [UserAgent]*, so that robots.txt is read for the name that is sent.
+//   - [Robots]*, outside the retries because a refusal is final.
+//   - [Retry]*, then [Politeness]*, which has to see the answers that are retried.
+//   - The rest of yours, in the order given. They see each real attempt, and their errors can
+//     cause a retry or slow the host.
+//   - [Cookies]*, so that whatever a hook passes on, even twice, has the latest cookies.
+//
+// The result is an ordinary slice: for another order, rearrange it.
+func Standard(more ...crawler.Middleware) []crawler.Middleware {
+	all := slices.Clone(more)
+	for _, standard := range []crawler.Middleware{
+		Scope(ScopeHost), Traps(TrapOptions{}), PrivateAddressGuard(GuardOptions{}), UserAgent(""),
+		Robots(RobotsOptions{}), Retry(RetryOptions{}), Politeness(PolitenessOptions{}), Cookies(CookieOptions{}),
+	} {
+		if !slices.ContainsFunc(more, func(m crawler.Middleware) bool { return m.Name == standard.Name }) {
+			all = append(all, standard)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b crawler.Middleware) int { return place(a) - place(b) })
+	return all
+}
+
+func place(m crawler.Middleware) int {
+	const rewriters, others = "/rewriters", "/others" // no name has a slash
+	order := []string{
+		NameDropParams, rewriters, NameScope, NameExclude, NameInclude, NameTraps, NameMaxDepth, NameMaxPages, NameMaxTime,
+		NamePrivateGuard, NameHeaders, NameUserAgent, NameRobots, NameRetry, NamePoliteness, others, NameCookies,
+	}
+	if i := slices.Index(order, m.Name); i >= 0 {
+		return i
+	}
+	if m.Admit != nil && m.Fetch == nil {
+		return slices.Index(order, rewriters)
+	}
+	return slices.Index(order, others)
+}
+
+// Without returns a copy of all that lacks the middleware with the given names.
+func Without(all []crawler.Middleware, names ...string) []crawler.Middleware {
+	return slices.DeleteFunc(slices.Clone(all), func(m crawler.Middleware) bool { return slices.Contains(names, m.Name) })
+}
+
+// invalid stands in for a middleware whose arguments are wrong, and fails the run with err.
+func invalid(name string, err error) crawler.Middleware {
+	return crawler.Middleware{Name: name, Start: func(context.Context, *crawler.Crawl, *crawler.Middleware) error { return err }}
+}
+
+// fill gives an option that was left zero its default, and refuses a negative one.
+func fill[T ~int | ~int64](option string, value *T, standard T) error {
+	if *value < 0 {
+		return fmt.Errorf("%s is negative: %v", option, *value)
+	}
+	if *value == 0 {
+		*value = standard
+	}
+	return nil
+}
