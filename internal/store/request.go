@@ -1,7 +1,10 @@
 package store
 
 import (
+	"encoding/json"
 	"net/http"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/trawl/trawl/crawler/weburl"
 )
@@ -21,6 +24,37 @@ type Details struct {
 	Priority int8              `json:"priority,omitempty"`
 	Label    string            `json:"label,omitempty"`
 	Data     map[string]string `json:"data,omitempty"`
+}
+
+// plainDetails is Details without its methods.
+type plainDetails Details
+
+// MarshalJSON writes header values as Latin-1, since they can hold any bytes and JSON cannot.
+func (d Details) MarshalJSON() ([]byte, error) {
+	d.Header = d.Header.Clone()
+	if err := recode(d.Header, charmap.ISO8859_1.NewDecoder().String); err != nil {
+		return nil, err
+	}
+	return json.Marshal(plainDetails(d))
+}
+
+// UnmarshalJSON is the reverse of MarshalJSON.
+func (d *Details) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, (*plainDetails)(d)); err != nil {
+		return err
+	}
+	return recode(d.Header, charmap.ISO8859_1.NewEncoder().String)
+}
+
+func recode(header http.Header, convert func(string) (string, error)) (err error) {
+	for _, values := range header {
+		for i := range values {
+			if values[i], err = convert(values[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // A Key identifies a request. The ID alone is unique; the host lets a store keep a host's rows together.

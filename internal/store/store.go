@@ -4,7 +4,13 @@
 // changes them in atomic batches; what they mean is decided once, in the crawler.
 package store
 
-import "context"
+import (
+	"context"
+	"errors"
+)
+
+// ErrInUse is wrapped by the error for a store that cannot be opened while another has it open.
+var ErrInUse = errors.New("it is in use")
 
 // Access says how a store is opened.
 type Access int
@@ -12,7 +18,7 @@ type Access int
 const (
 	// ReadWrite creates the store if it does not exist.
 	ReadWrite Access = iota
-	// ReadOnly fails if the store does not exist, and changes nothing.
+	// ReadOnly changes nothing. If the store does not exist, its error wraps fs.ErrNotExist.
 	ReadOnly
 )
 

@@ -15,7 +15,7 @@ import (
 )
 
 // ErrInUse is wrapped by the error for a folder that is already open, in this process or another.
-var ErrInUse = errors.New("it is in use")
+var ErrInUse = store.ErrInUse
 
 // A State is a folder that keeps a crawl. It is a value for crawler.Config.State.
 type State struct {

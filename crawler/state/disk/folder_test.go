@@ -1,0 +1,166 @@
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/trawl/trawl/internal/store"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t testing.TB, state *State, access store.Access) store.Store {
+	t.Helper()
+	s, err := state.Open(t.Context(), access)
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s
+}
+
+// filled returns a closed state that holds a value.
+func filled(t *testing.T) string {
+	dir := t.TempDir()
+	s := open(t, New(dir), store.ReadWrite)
+	must(t, s.Commit(t.Context(), &store.Batch{Values: map[string][]byte{"k": []byte("v")}}))
+	must(t, s.Close())
+	return dir
+}
+
+func listing(t *testing.T, dir string) map[string]string {
+	files := map[string]string{}
+	must(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+		info, err := os.Stat(path)
+		if err == nil {
+			files[path] = fmt.Sprint(info.Mode(), info.Size(), info.ModTime())
+		}
+		return err
+	}))
+	return files
+}
+
+// refused checks that an open fails with a message that names the folder, and changes nothing under root.
+func refused(t *testing.T, root, dir string, access store.Access, message string) error {
+	t.Helper()
+	before := listing(t, root)
+	_, err := New(dir).Open(t.Context(), access)
+	if err == nil || !strings.Contains(err.Error(), dir) || !strings.Contains(err.Error(), message) {
+		t.Fatalf("got %v, want an error with %q and %q", err, dir, message)
+	}
+	if after := listing(t, root); !maps.Equal(before, after) {
+		t.Errorf("the files were %v, and are %v", before, after)
+	}
+	return err
+}
+
+func TestOtherFoldersAreRefusedUntouched(t *testing.T) {
+	for file, message := range map[string]string{"notes.txt": `not empty (it holds "notes.txt")`, "trawl-format-2": `version "2"`} {
+		dir := t.TempDir()
+		must(t, os.Chmod(dir, 0o755))
+		must(t, os.WriteFile(filepath.Join(dir, file), nil, 0o644))
+		for _, access := range []store.Access{store.ReadWrite, store.ReadOnly} {
+			_ = refused(t, dir, dir, access, message)
+			_ = refused(t, dir, filepath.Join(dir, file), access, "")
+		}
+	}
+}
+
+func TestReadingWhatIsNotThere(t *testing.T) {
+	root := t.TempDir()
+	for _, dir := range []string{root, filepath.Join(root, "missing")} {
+		if err := refused(t, root, dir, store.ReadOnly, "no crawl"); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%v does not wrap fs.ErrNotExist", err)
+		}
+	}
+}
+
+func TestOneWriterOrManyReaders(t *testing.T) {
+	dir := filled(t)
+	inUse := func(access store.Access) {
+		t.Helper()
+		if err := refused(t, filepath.Join(dir, markerPrefix+formatVersion), dir+"/../"+filepath.Base(dir), access, "wait"); !errors.Is(err, ErrInUse) {
+			t.Errorf("%v does not wrap ErrInUse", err)
+		}
+	}
+	writer := open(t, New(dir), store.ReadWrite)
+	inUse(store.ReadWrite)
+	inUse(store.ReadOnly)
+	must(t, writer.Close())
+	if _, err := writer.Value(t.Context(), "k"); err == nil {
+		t.Error("a closed store answered")
+	}
+
+	before := listing(t, dir)
+	for range 2 {
+		reader := open(t, New(dir), store.ReadOnly)
+		if value, err := reader.Value(t.Context(), "k"); string(value) != "v" {
+			t.Errorf("read %q, %v", value, err)
+		}
+		if reader.Commit(t.Context(), &store.Batch{Counters: map[string]int64{"n": 1}}) == nil {
+			t.Error("a reader committed")
+		}
+	}
+	inUse(store.ReadWrite)
+	if !maps.Equal(before, listing(t, dir)) {
+		t.Error("reading changed the folder")
+	}
+}
+
+func TestFilesArePrivate(t *testing.T) {
+	existing := t.TempDir()
+	must(t, os.Chmod(existing, 0o777))
+	must(t, os.Mkdir(filepath.Join(existing, "lost+found"), 0o700))
+	for _, dir := range []string{existing, filepath.Join(t.TempDir(), "new", "state") + "/"} {
+		for range 2 { // the second open writes a table
+			s := open(t, New(dir), store.ReadWrite)
+			must(t, s.Commit(t.Context(), &store.Batch{Values: map[string][]byte{"cookie": {1}}}))
+			must(t, s.Close())
+		}
+		for path, description := range listing(t, dir) {
+			if description[4:10] != "------" && runtime.GOOS != "windows" {
+				t.Errorf("%s is %s", path, description)
+			}
+		}
+	}
+}
+
+func TestDamageIsAnError(t *testing.T) {
+	dir := filled(t)
+	must(t, open(t, New(dir), store.ReadWrite).Close())
+	tables, _ := filepath.Glob(filepath.Join(dir, databaseName, "*.sst"))
+	if len(tables) != 1 {
+		t.Fatalf("tables: %q", tables)
+	}
+	data, err := os.ReadFile(tables[0])
+	must(t, err)
+	data[3]++
+	must(t, os.WriteFile(tables[0], data, privateFile))
+	if _, err := open(t, New(dir), store.ReadWrite).Value(t.Context(), "k"); !errors.Is(err, store.ErrDamaged) {
+		t.Errorf("got %v, want it called damaged", err)
+	}
+}
+
+func FuzzParseLaneSize(f *testing.F) {
+	size := store.LaneSize{Lane: store.Lane{Host: "a.test", Begun: true, Priority: -1, Depth: 3}, Size: 4, Last: 5}
+	f.Add(laneTable.appendLane(nil, size.Lane)[1:], appendLaneSize(nil, size))
+	f.Fuzz(func(t *testing.T, key, value []byte) {
+		size, err := parseLaneSize(laneTable.named(string(key)), value)
+		if err != nil {
+			return
+		}
+		if again, err := parseLaneSize(laneTable.appendLane(nil, size.Lane), appendLaneSize(nil, size)); again != size {
+			t.Errorf("%+v became %+v, %v", size, again, err)
+		}
+	})
+}
