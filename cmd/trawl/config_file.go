@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v4"
+)
+
+const maxConfigSize = 4 << 20
+
+// readConfig sets each flag that a YAML file names and the command line does not. The key
+// "urls" goes to seeds.
+func readConfig(r io.Reader, flags *pflag.FlagSet, seeds *value) error {
+	settings, err := parseConfig(r)
+	if err != nil {
+		return err
+	}
+	lineOf := map[string]int{}
+	for i := 0; i < len(settings); i += 2 {
+		key, node := settings[i], settings[i+1]
+		name := strings.ToLower(key.Value)
+		if first, twice := lineOf[name]; twice {
+			return fmt.Errorf("line %d: %s is already set on line %d", key.Line, name, first)
+		}
+		lineOf[name] = key.Line
+
+		switch flag := flags.Lookup(name); {
+		case name == "urls":
+			err = setFromNode(name, *seeds, node)
+		case flag == nil || declared(flag).set == nil || name == "config":
+			err = unknownKey(key, flags)
+		case !flag.Changed:
+			err = setFromNode(name, declared(flag), node)
+			flag.Changed = true
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// parseConfig returns the file's keys and values, in turn.
+func parseConfig(r io.Reader) ([]*yaml.Node, error) {
+	source, err := io.ReadAll(io.LimitReader(decoded(r), maxConfigSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(source) > maxConfigSize {
+		return nil, errors.New("it is larger than 4 MiB; a long list of URLs belongs in --seeds")
+	}
+	var settings []*yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(source))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return settings, nil
+		} else if err != nil {
+			return nil, err
+		}
+		switch top := document.Content[0]; {
+		case top.Kind == yaml.MappingNode:
+			settings = append(settings, top.Content...)
+		case top.ShortTag() != "!!null":
+			return nil, fmt.Errorf("line %d: expected settings such as \"max-depth: 2\"", top.Line)
+		}
+	}
+}
+
+func unknownKey(key *yaml.Node, flags *pflag.FlagSet) error {
+	advice := "the keys are the long flag names, and urls"
+	if meant := strings.ReplaceAll(strings.TrimLeft(key.Value, "-"), "_", "-"); meant != key.Value && flags.Lookup(meant) != nil {
+		advice = "write " + meant
+	}
+	// In "header:Cookie: x", with its space forgotten, the key runs on into the value.
+	name, _, _ := strings.Cut(key.Value, ":")
+	return fmt.Errorf("line %d: unknown key %.60q; %s", key.Line, name, advice)
+}
+
+// setFromNode gives v a scalar, or each item of a list.
+func setFromNode(name string, v value, node *yaml.Node) error {
+	items := []*yaml.Node{node}
+	if list := resolved(node); list.Kind == yaml.SequenceNode && v.repeats {
+		items = list.Content
+	}
+	for _, item := range items {
+		if err := setFromItem(v, resolved(item)); err != nil {
+			return fmt.Errorf("line %d: %s: %w", item.Line, name, err)
+		}
+	}
+	return nil
+}
+
+func setFromItem(v value, item *yaml.Node) error {
+	if item.Kind != yaml.MappingNode || v.pair == "" {
+		arg, err := scalar(item)
+		if err != nil {
+			return err
+		}
+		return v.set(arg)
+	}
+	for i := 0; i < len(item.Content); i += 2 {
+		arg, err := scalar(resolved(item.Content[i+1]))
+		if err != nil {
+			return err
+		}
+		if err := v.set(item.Content[i].Value + v.pair + arg); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func scalar(node *yaml.Node) (string, error) {
+	switch {
+	case node.Kind != yaml.ScalarNode:
+		return "", errors.New("expected one value; put it in quotes if it has brackets or a colon")
+	case node.ShortTag() == "!!null":
+		return "", errors.New("it has no value")
+	}
+	// A block scalar ends with a line break that nobody means.
+	return strings.TrimRight(node.Value, "\n"), nil
+}
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/trawl/trawl/internal/terminal"
+)
+
+// A console is the standard streams. Writing to them never garbles the status line, and stderr
+// is safe for concurrent use.
+type console struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	status *terminal.Status
+	// columns returns the width of stderr, or 0 if it is not a terminal.
+	columns func() int
+	// redirected describes the file that the shell has sent stdout to, if it has.
+	redirected fs.FileInfo
+	// quiet silences notices, progress and summaries.
+	quiet bool
+	// readerLeft is set once stdout turns out to be a pipe that nobody reads.
+	readerLeft atomic.Bool
+}
+
+func newConsole(stdin io.Reader, stdout, stderr io.Writer) *console {
+	con := &console{stdin: stdin, status: terminal.NewStatus(stderr), columns: func() int { return terminal.Width(stderr) }}
+	file, _ := stdout.(*os.File)
+	con.redirected = regularFile(file)
+	con.stderr = con.status.Share(stderr)
+	con.stdout = pipeWatcher{stdout, &con.readerLeft}
+	if terminal.Width(stdout) > 0 {
+		con.stdout = terminal.Filter(con.status.Share(stdout))
+	}
+	return con
+}
+
+// notice prints one line for the user on stderr.
+func (con *console) notice(line string) {
+	if !con.quiet {
+		fmt.Fprintln(con.stderr, terminal.Clean(line))
+	}
+}
+
+type pipeWatcher struct {
+	stream io.Writer
+	broken *atomic.Bool
+}
+
+func (w pipeWatcher) Write(p []byte) (int, error) {
+	n, err := w.stream.Write(p)
+	if errors.Is(err, syscall.EPIPE) {
+		w.broken.Store(true)
+	}
+	return n, err
+}

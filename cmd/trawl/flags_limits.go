@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/middleware"
+)
+
+// limitFlags bound what one site can make the crawler do.
+type limitFlags struct {
+	body, header          int64
+	url, links, redirects int
+	traps                 middleware.TrapOptions
+}
+
+func (g *limitFlags) register(cmd *cobra.Command) {
+	*g = limitFlags{
+		body: crawler.DefaultMaxBody, header: crawler.DefaultMaxHeader,
+		url: crawler.DefaultMaxURL, links: crawler.DefaultMaxLinks, redirects: crawler.DefaultMaxRedirects,
+		traps: middleware.TrapOptions{MaxRepeats: 4, MaxSegments: 32, MaxParams: 100},
+	}
+	f := section(cmd, "Limits")
+	f.add("max-body", "", size(&g.body), "The largest body, after decompression.")
+	f.add("max-header", "", size(&g.header), "The largest response header.")
+	f.add("max-url", "", size(&g.url), "The longest URL.")
+	f.add("max-links", "", count(&g.links, 1), "The most URLs followed from one page.")
+	f.add("max-redirects", "", count(&g.redirects, 1), "The most hops in a chain of redirects.")
+	f.add("max-repeats", "", count(&g.traps.MaxRepeats, 1), "How often a path segment or query parameter may repeat in a link before it is taken for a trap.")
+	f.add("max-segments", "", count(&g.traps.MaxSegments, 1), "The most segments in a link's path.")
+	f.add("max-params", "", count(&g.traps.MaxParams, 1), "The most parameters in a link's query.")
+}
+
+func (g *limitFlags) apply(p *plan) error {
+	p.config.MaxBody, p.config.MaxHeader = g.body, g.header
+	p.config.MaxURL, p.config.MaxLinks, p.config.MaxRedirects = g.url, g.links, g.redirects
+	p.use(middleware.Traps(g.traps))
+	return nil
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trawl/trawl/middleware"
+)
+
+// scopeFlags say which links are followed.
+type scopeFlags struct {
+	scope            string
+	include, exclude []*regexp.Regexp
+	dropParams       []string
+}
+
+func (g *scopeFlags) register(cmd *cobra.Command) {
+	g.scope = string(middleware.ScopeHost)
+	scope := choice(&g.scope, string(middleware.ScopeHost), string(middleware.ScopeDomain), string(middleware.ScopePrefix), string(middleware.ScopeAny))
+	scope.kind = "SCOPE"
+	f := section(cmd, "Scope")
+	f.add("scope", "", scope, "How far links are followed: a seed's host and port (host), its domain and subdomains (domain), its folder (prefix), or anywhere (any).")
+	f.add("include", "", patterns(&g.include), "Follow only links whose URL has a match of a Go regular expression.")
+	f.add("exclude", "", patterns(&g.exclude), "Follow no link whose URL has a match.")
+	f.add("drop-param", "", repeated("GLOB", &g.dropParams, parseGlob), "Remove these query parameters from links, as in 'utm_*'.")
+}
+
+func (g *scopeFlags) apply(p *plan) error {
+	p.use(middleware.Scope(middleware.ScopeKind(g.scope)))
+	if len(g.include) > 0 {
+		p.use(middleware.Include(g.include...))
+	}
+	if len(g.exclude) > 0 {
+		p.use(middleware.Exclude(g.exclude...))
+	}
+	if len(g.dropParams) > 0 {
+		p.use(middleware.DropParams(g.dropParams...))
+	}
+	return nil
+}
+
+func parseGlob(arg string) (string, error) {
+	// PHP and Rails end the name of a list with "[]", which DropParams matches as it is written.
+	if _, err := path.Match(strings.ReplaceAll(arg, "[]", ""), ""); err != nil {
+		return "", fmt.Errorf("%q: %w", arg, err)
+	}
+	return nonEmpty(arg)
+}

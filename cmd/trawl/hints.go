@@ -1,0 +1,34 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/middleware"
+)
+
+type hint struct {
+	applies bool
+	advice  string
+}
+
+// hints lists the outcomes that are likely to surprise, each with what to do about it.
+func hints(o outcome) []hint {
+	seedsOnly := o.Reason == crawler.ReasonFinished && o.Pages <= int64(len(o.seeds))
+	failed := func(kind crawler.Kind) bool { return o.Failures[kind] > 0 }
+	refused := func(name string) bool { return seedsOnly && o.TurnedAway[name] > 0 }
+	https := slices.ContainsFunc(o.seeds, func(seed string) bool { return strings.HasPrefix(seed, "https:") })
+	return []hint{
+		{refused(middleware.NameScope), "links led outside the scope, and were not followed. --scope domain or --scope any widens it."},
+		{refused(middleware.NameInclude), "links matched no --include, which is searched in the whole URL."},
+		{refused(middleware.NameExclude), "links matched an --exclude, which is searched in the whole URL, host included."},
+		{seedsOnly && failed(crawler.KindRobots), "robots.txt kept the crawl out. If the site is yours, --ignore-robots overrides it."},
+		{failed(crawler.KindPrivateAddress), "private addresses were refused. --allow-private permits them."},
+		{!o.AnyPage && failed(crawler.KindTLS), "--ca-cert FILE trusts a private certificate authority."},
+		{!o.AnyPage && https && (failed(crawler.KindTLS) || failed(crawler.KindConnect) || failed(crawler.KindProtocol)),
+			"if the site has no HTTPS, begin the seed with http://."},
+		{!o.AnyPage && failed(crawler.KindTimeout), "--timeout gives a slow server longer."},
+		{failed(crawler.KindTooLarge), "some responses were too large. --max-body and --max-header raise the limits."},
+	}
+}

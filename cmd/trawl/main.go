@@ -1,0 +1,59 @@
+// Trawl crawls web sites and writes a record for each URL. Run "trawl --help" for its commands.
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trawl/trawl/internal/version"
+)
+
+// commands lists the subcommands, in the order of the help.
+func commands(con *console) []*cobra.Command {
+	return []*cobra.Command{
+		crawlCommand(con),
+	}
+}
+
+func main() {
+	// Left alone, SIGPIPE would kill the process before its other outputs were closed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run executes a command line and returns its exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	con := newConsole(stdin, stdout, stderr)
+	root := rootCommand(con)
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	cmd, err := root.ExecuteContextC(ctx)
+	return conclude(con, cmd, err)
+}
+
+func rootCommand(con *console) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "trawl",
+		Short: "A polite, exact and fast web crawler",
+		Long:  "trawl crawls web sites politely, and writes one record for each URL.",
+		Example: `  trawl crawl https://example.com/ -o pages.jsonl
+  trawl crawl --help`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.Flags().Bool("version", false, "Print the version")
+	root.PersistentFlags().BoolP("help", "h", false, "Print this help")
+	root.SetVersionTemplate("trawl {{.Version}}\n")
+	root.SetIn(con.stdin)
+	root.SetOut(con.stdout)
+	root.SetErr(con.stderr)
+	root.SetFlagErrorFunc(flagError)
+	root.SetUsageFunc(printUsage)
+	root.AddCommand(commands(con)...)
+	return root
+}

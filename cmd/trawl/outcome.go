@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/internal/terminal"
+)
+
+// An outcome is how a pass went.
+type outcome struct {
+	crawler.Summary
+	seeds []string
+	trail *trail
+}
+
+// verdict is the error of a crawl that ran to its end and read no page. One that a limit or a
+// signal ended may just not have got that far.
+func (o outcome) verdict() error {
+	if o.AnyPage || o.Reason != crawler.ReasonFinished {
+		return nil
+	}
+	lines := []string{"no seed gave a page"}
+	for _, line := range o.trail.lines {
+		lines = append(lines, terminal.Clean(line))
+	}
+	if more := o.Recorded - int64(len(o.trail.lines)); more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return errors.New(strings.Join(lines, "\n  "))
+}
+
+const trailLength = 5
+
+// A trail is a sink that notes the first few records that are not pages, which in a crawl
+// without a page say what became of the seeds.
+type trail struct{ lines []string }
+
+func (t *trail) Write(_ context.Context, records []crawler.Record) error {
+	for i := 0; i < len(records) && len(t.lines) < trailLength; i++ {
+		switch r := &records[i]; {
+		case r.Error != nil:
+			t.lines = append(t.lines, fmt.Sprintf("%s: %.300s", withoutQuery(r.URL), r.Error))
+		case r.Redirect != "":
+			t.lines = append(t.lines, fmt.Sprintf("%s: redirects to %s", withoutQuery(r.URL), withoutQuery(r.Redirect)))
+		}
+	}
+	return nil
+}
+
+func (t *trail) Close() error { return nil }
+
+// withoutQuery leaves out the part of a URL that can hold a key.
+func withoutQuery(url string) string {
+	if start, _, found := strings.Cut(url, "?"); found {
+		url = start + "?…"
+	}
+	return fmt.Sprintf("%.200s", url)
+}

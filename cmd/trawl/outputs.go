@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// An output is a destination that has been checked but not opened.
+type output struct {
+	// flag and name, which holds no secret, are for errors.
+	flag, name string
+	// path is the file or folder that it writes to, if any.
+	path string
+	// open is called for each pass.
+	open func(ctx context.Context) (crawler.Sink, error)
+}
+
+const stdoutName = "stdout"
+
+// checkOutputs refuses an output that would replace an input or another output. redirected is
+// the file behind stdout, or nil.
+func checkOutputs(outputs []output, inputs []input, redirected fs.FileInfo) error {
+	existing := make([]fs.FileInfo, len(outputs))
+	for i, out := range outputs {
+		if out.path != "" {
+			existing[i], _ = os.Stat(out.path)
+		} else if out.name == stdoutName {
+			existing[i] = redirected
+		}
+		for _, in := range inputs {
+			if os.SameFile(existing[i], in.info) {
+				return fmt.Errorf("--%s %s: it is also the input of --%s", out.flag, out.name, in.flag)
+			}
+		}
+		for j, earlier := range outputs[:i] {
+			if os.SameFile(existing[i], existing[j]) || out.place() == earlier.place() {
+				return fmt.Errorf("--%s %s: it is given twice, first as --%s %s", out.flag, out.name, earlier.flag, earlier.name)
+			}
+		}
+	}
+	return nil
+}
+
+// place is the same for two spellings of an output that does not exist yet.
+func (o output) place() string {
+	absolute, err := filepath.Abs(o.path)
+	if o.path == "" || err != nil {
+		return o.name
+	}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(absolute)); err == nil {
+		return filepath.Join(folder, filepath.Base(absolute))
+	}
+	return absolute
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// A session is a plan being carried out, under the user's signals.
+type session struct {
+	*plan
+	// stopping ends at the first signal, with the exitStatus as its cause.
+	stopping context.Context
+}
+
+// execute calls work with a context that the second SIGINT or SIGTERM ends. After a signal the
+// status is that signal's, unless work failed for a reason of its own.
+func (p *plan) execute(ctx context.Context, work func(*session, context.Context) error) error {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(signals)
+
+	ctx, abort := context.WithCancelCause(ctx)
+	stopping, stop := context.WithCancelCause(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer abort(nil)
+	watcher.Go(func() {
+		select {
+		case first := <-signals:
+			stop(signalStatus(first))
+			p.con.notice("Stopping after the requests in flight. Interrupt again to stop at once.")
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case <-signals:
+			signal.Stop(signals) // a third kills the process, should an output be stuck
+			abort(context.Cause(stopping))
+		case <-ctx.Done():
+		}
+	})
+
+	if err := work(&session{p, stopping}, ctx); err != nil {
+		return err
+	}
+	return context.Cause(stopping)
+}
+
+// signalStatus is the status that a shell gives a process which the signal killed.
+func signalStatus(sig os.Signal) exitStatus {
+	number, _ := sig.(syscall.Signal)
+	return exitStatus(128 + number)
+}
+
+// pass runs one crawler to its end, showing its progress.
+func (s *session) pass(ctx context.Context) (outcome, error) {
+	trail := new(trail)
+	summary, err := s.crawl(ctx, trail, s.obeySignals, s.con.showProgress)
+	return outcome{Summary: summary, trail: trail, seeds: s.seeds}, err
+}
+
+func (s *session) obeySignals(_ context.Context, c *crawler.Crawler) (func() error, error) {
+	release := context.AfterFunc(s.stopping, c.Stop)
+	return func() error { release(); return nil }, nil
+}
+
+// crawlOnce runs a pass, prints its summary, and fails if no seed gave a page.
+func (s *session) crawlOnce(ctx context.Context) error {
+	result, err := s.pass(ctx)
+	if s.con.readerLeft.Load() && errors.Is(err, syscall.EPIPE) && len(s.outputs) == 1 {
+		// As in "trawl crawl URL | head". With a second output, that one has been cut short.
+		return exitStatus(0)
+	}
+	if result.Entered > 0 || err == nil {
+		for _, line := range result.summarise() {
+			s.con.notice(line)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return result.verdict()
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// summarise returns the lines of the closing summary. They can hold crawled text.
+func (o outcome) summarise() []string {
+	lines := []string{fmt.Sprintf("%s after %s.", ending(o.Reason), roughly(o.Elapsed))}
+	row := func(label string, n int64, detail string) {
+		if detail != "" {
+			detail = " (" + detail + ")"
+		}
+		if n > 0 || label == "Pages" {
+			lines = append(lines, fmt.Sprintf("  %-12s %s%s", label, humanize.Comma(n), detail))
+		}
+	}
+	row("Pages", o.Pages, o.volume())
+	row("Redirects", o.Redirects, "")
+	row("Failed", o.Failed, breakdown(o.Failures))
+	row("Not fetched", o.Pending, "")
+	row("Turned away", total(o.TurnedAway), breakdown(o.TurnedAway))
+	row("Retries", o.Retries, "")
+	row("Items", o.Items, "")
+	row("Compared", total(o.Changes), breakdown(o.Changes))
+	for _, warning := range o.Warnings {
+		lines = append(lines, "Warning: "+warning)
+	}
+	for _, h := range hints(o) {
+		if h.applies {
+			lines = append(lines, "Hint: "+h.advice)
+		}
+	}
+	return lines
+}
+
+func ending(reason crawler.Reason) string {
+	switch reason {
+	case crawler.ReasonFinished:
+		return "Finished, with nothing left to fetch,"
+	case crawler.ReasonStopped:
+		return "Stopped by a signal"
+	case crawler.ReasonCanceled:
+		return "Stopped at once, dropping the requests in flight,"
+	case crawler.ReasonFailed:
+		return "Ended by an error"
+	}
+	return "Stopped at the " + string(reason)
+}
+
+func (o outcome) volume() string {
+	if o.Pages == 0 {
+		return ""
+	}
+	return humanize.IBytes(uint64(o.Bytes))
+}
+
+func roughly(d time.Duration) time.Duration {
+	switch {
+	case d < time.Second:
+		return d.Round(time.Millisecond)
+	case d < time.Minute:
+		return d.Round(100 * time.Millisecond)
+	}
+	return d.Round(time.Second)
+}
+
+// breakdown lists counts from the largest down, as in "http 3, timeout 1".
+func breakdown[K ~string](counts map[K]int64) string {
+	var parts []string
+	for _, key := range slices.SortedFunc(maps.Keys(counts), func(a, b K) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	}) {
+		parts = append(parts, string(key)+" "+humanize.Comma(counts[key]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func total[K comparable](counts map[K]int64) (sum int64) {
+	for _, n := range counts {
+		sum += n
+	}
+	return sum
+}
+
+func plural(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(n) + " " + noun
+}
