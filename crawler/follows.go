@@ -19,8 +19,8 @@ type follows struct {
 	urls    []byte
 	table   []int32 // open addressing by ID: an index into list, plus one
 	limit   int
-	dropped int // links past the limit
-	hook    int // the number of the extractor or callback that is running
+	dropped []uint64 // the start of the ID of each link past the limit
+	hook    int      // the number of the extractor or callback that is running
 }
 
 type follow struct {
@@ -39,7 +39,7 @@ const smallestFollowTable = 256
 
 func (f *follows) reset(limit int) {
 	clear(f.list)
-	f.list, f.urls, f.limit, f.dropped, f.hook = f.list[:0], f.urls[:0], limit, 0, 0
+	f.list, f.urls, f.limit, f.dropped, f.hook = f.list[:0], f.urls[:0], limit, nil, 0
 	f.index(smallestFollowTable)
 }
 
@@ -54,7 +54,7 @@ func (f *follows) add(id weburl.ID, url []byte, details *store.Details) {
 		return
 	}
 	if len(f.list) >= f.limit || len(f.urls)+len(url) > maxFollowBytes {
-		f.dropped++
+		f.dropped = append(f.dropped, binary.LittleEndian.Uint64(id[:]))
 		return
 	}
 	start := int32(len(f.urls))
@@ -64,6 +64,14 @@ func (f *follows) add(id weburl.ID, url []byte, details *store.Details) {
 	if len(f.list)*2 > len(f.table) {
 		f.index(len(f.table) * 4)
 	}
+}
+
+// takeDropped returns the number of distinct links past the limit, and lets their memory go.
+func (f *follows) takeDropped() int {
+	dropped := f.dropped
+	f.dropped = nil
+	slices.Sort(dropped)
+	return len(slices.Compact(dropped))
 }
 
 func (f *follows) slot(id weburl.ID) *int32 {
@@ -92,7 +100,7 @@ func (f *follows) rollBack(hook int) {
 		}
 	}
 	if hook == 0 {
-		f.dropped = 0
+		f.dropped = nil
 	}
 	f.index(len(f.table))
 }

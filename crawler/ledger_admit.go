@@ -67,9 +67,9 @@ func (l *ledger) admitFollows(page *store.Item, f *follows) store.Links {
 			l.packer.Add(url, details)
 		}
 	}
-	if f.dropped > 0 {
-		l.counts[countRefusal+byLinkLimit] += int64(f.dropped)
-		l.warn(fmt.Sprintf("%s has more links than the limit allows; %d were left out", page.URL, f.dropped))
+	if dropped := f.takeDropped(); dropped > 0 {
+		l.counts[countRefusal+byLinkLimit] += int64(dropped)
+		l.warn(fmt.Sprintf("%s has more links than the limit allows; %d were left out", page.URL, dropped))
 	}
 	return l.packer.Finish()
 }

@@ -39,14 +39,31 @@ func (r *run) launch(job *frontier.Job) {
 	key, item, task := job.Key, *job.Item, job.Task
 	r.goroutines.Go(func() {
 		out := &result{job: job, dropped: true}
-		a := new(attempt)
-		defer func() { // also when a callback ends the goroutine, as testing.T.Fatal does
+		a, returned := new(attempt), false
+		defer func() {
+			if !returned {
+				out.abandon(&item)
+			}
 			out.exchanges, out.counts = a.close()
 			a.recycle()
 			r.results <- out
 		}()
 		r.attempt(a, key, &item, task, out)
+		returned = true
 	})
+}
+
+// abandon fails a page whose hook ended the goroutine, as testing.T.Fatal does. If it were
+// dropped instead, the crawl would wait for it for ever.
+func (out *result) abandon(item *store.Item) {
+	if out.record.URL == "" {
+		out.record = newRecord(item.Request, nil, nil)
+	}
+	out.record.Error, out.record.Items = &Error{Kind: KindExtract, Message: "a hook called runtime.Goexit"}, nil
+	out.dropped, out.target = false, nil
+	if out.follows != nil {
+		out.follows.rollBack(out.follows.hook)
+	}
 }
 
 func (r *run) attempt(a *attempt, key store.Key, item *store.Item, task *schedule.Task, out *result) {
