@@ -26,6 +26,8 @@ const (
 
 	// strainsPerSlowdown keeps a run of broken pages from slowing a host as much as an outage.
 	strainsPerSlowdown = 4
+	// maxProofs bounds the slow-downs that broken pages can cause on a host that was once busy.
+	maxProofs = 3
 	// servedPerSlot is how many pages win back one request in flight.
 	servedPerSlot = 4
 )
@@ -39,6 +41,7 @@ type backoff struct {
 	decay   float64
 	round   int // counts the slow-downs
 	strains int // since a page was last served
+	proofs  int // retries that succeeded, each a sign that the host was at fault and not the page
 	streak  int // pages served in this round
 }
 
@@ -55,7 +58,10 @@ func (b *backoff) pace() crawler.Pace {
 }
 
 // observe takes in the answer to a request that began in the given round.
-func (b *backoff) observe(s signal, round int) {
+func (b *backoff) observe(s signal, round int, retried bool) {
+	if s == served && retried {
+		b.proofs = min(b.proofs+1, maxProofs)
+	}
 	if round != b.round {
 		return // it tells of a pace that has already been given up
 	}
@@ -65,10 +71,21 @@ func (b *backoff) observe(s signal, round int) {
 	case refused:
 		b.slowDown(gentleDecay)
 	case strained:
-		if b.strains%strainsPerSlowdown == 0 {
+		b.strain(retried)
+	}
+}
+
+func (b *backoff) strain(retried bool) {
+	// A page that fails again says more about itself than about its host, short of proof.
+	if !retried {
+		if b.strains++; b.strains%strainsPerSlowdown == 1 {
 			b.slowDown(briskDecay)
+			return
 		}
-		b.strains++
+	}
+	if b.proofs > 0 {
+		b.proofs--
+		b.slowDown(briskDecay)
 	}
 }
 

@@ -16,7 +16,7 @@ func MaxDepth(n int) crawler.Middleware {
 	}
 	tooDeep := fmt.Errorf("deeper than %d", n)
 	return crawler.Middleware{
-		Name: NameMaxDepth,
+		Name: NameMaxDepth, Adjustable: tooDeep.Error(),
 		Start: func(_ context.Context, crawl *crawler.Crawl, _ *crawler.Middleware) error {
 			crawl.OrderByDepth()
 			return nil

@@ -83,7 +83,7 @@ func (p *politeness) fetch(ctx context.Context, req *crawler.Request, next crawl
 	load.mu.Lock()
 	defer load.mu.Unlock()
 	before := load.backoff.pace()
-	load.backoff.observe(signalOf(req, res, err), round)
+	load.backoff.observe(signalOf(res, err), round, req.Attempt > 1)
 	if pace := load.backoff.pace(); pace != before {
 		p.crawl.PaceHost(host, pace)
 	}
@@ -111,7 +111,7 @@ func (p *politeness) obeyRetryAfter(host string, load *hostLoad, res *crawler.Re
 		res.Status, http.StatusText(res.Status), wait.Round(time.Second), p.MaxRetryAfter)
 }
 
-func signalOf(req *crawler.Request, res *crawler.Response, err error) signal {
+func signalOf(res *crawler.Response, err error) signal {
 	status, kind := 0, kindOf(err)
 	if res != nil {
 		status = res.Status
@@ -120,10 +120,7 @@ func signalOf(req *crawler.Request, res *crawler.Response, err error) signal {
 	case status == http.StatusTooManyRequests || kind == crawler.KindBlocked:
 		return refused
 	case status == http.StatusServiceUnavailable || kind == crawler.KindTimeout:
-		// A page that fails again says more about itself than about its host.
-		if req.Attempt == 1 {
-			return strained
-		}
+		return strained
 	case err == nil && status < http.StatusInternalServerError:
 		return served
 	}

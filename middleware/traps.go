@@ -33,7 +33,7 @@ func Traps(options TrapOptions) crawler.Middleware {
 	); err != nil {
 		return invalid(NameTraps, err)
 	}
-	return crawler.Middleware{Name: NameTraps, Admit: func(req *crawler.Request) error {
+	return crawler.Middleware{Name: NameTraps, Adjustable: fmt.Sprint(options), Admit: func(req *crawler.Request) error {
 		if req.IsSeed() {
 			return nil
 		}
