@@ -81,6 +81,7 @@ func (l *ledger) open(seeds []arrival) error {
 	if l.manifest.Mode == int(RetryFailed) {
 		l.requeueFailures()
 	}
+	l.reconsider()
 	l.admitArrivals(seeds, l.commitIfFull)
 	l.endRound(0)
 	if l.fleet == nil || l.pageLimit == math.MaxInt64 { // a fleet shares a limit out as it goes

@@ -191,9 +191,13 @@ func (l *ledger) refuse(a arrival, key store.Key, why store.Refusal) {
 	}
 	mark := l.frontier.Mark(key)
 	if mark.Status != store.Unknown && mark.Pass >= l.manifest.Base {
-		return
+		// A shorter path decides whether it enters under a higher depth limit.
+		if mark.Status != store.Refused || a.depth >= mark.Depth || mark.Seq != refuserCode(why.By) {
+			return
+		}
+	} else {
+		l.counts[countRefusal+why.By]++
 	}
-	l.counts[countRefusal+why.By]++
 	l.frontier.SetMark(key, store.Mark{Status: store.Refused, Pass: l.manifest.Pass, Depth: a.depth, Seq: refuserCode(why.By)})
 	if !l.history {
 		return

@@ -12,6 +12,8 @@ import (
 type bookmark struct {
 	Base     int    `json:"base"` // the pass that the output was begun for
 	Position []byte `json:"position"`
+	// Settled is how many URLs had their record by then.
+	Settled int64 `json:"settled"`
 }
 
 // soleWriter is the [Checkpoint.Writer] of a crawl that one process has to itself.
@@ -36,6 +38,7 @@ func (l *ledger) restoreSinks() error {
 	type restoration struct {
 		sink     DurableSink
 		position []byte
+		settled  int64
 	}
 	var continued, begun []restoration
 	l.writers = map[string]string{}
@@ -58,9 +61,9 @@ func (l *ledger) restoreSinks() error {
 			return stateError(err)
 		}
 		if mark.Base == l.manifest.Base {
-			continued = append(continued, restoration{durable, mark.Position})
+			continued = append(continued, restoration{durable, mark.Position, mark.Settled})
 		} else {
-			begun = append(begun, restoration{durable, nil})
+			begun = append(begun, restoration{sink: durable})
 		}
 	}
 
@@ -70,11 +73,20 @@ func (l *ledger) restoreSinks() error {
 		if err := l.protect(func() error { return r.sink.Restore(l.ctx, at) }); err != nil {
 			return sinkError(r.sink, err)
 		}
-		if stats := l.journal.stats(); r.position == nil && l.fleet == nil && stats.Entered > stats.Pending {
-			l.warn(fmt.Sprintf("%s is new to this crawl, so it lacks the %d records of earlier runs", r.sink.Name(), stats.Entered-stats.Pending))
+		switch settled := l.settled(); {
+		case l.fleet != nil || settled == r.settled:
+		case r.position == nil:
+			l.warn(fmt.Sprintf("%s is new to this crawl, so it lacks the %d records of earlier runs", r.sink.Name(), settled))
+		default:
+			l.warn(r.sink.Name() + " was left out of an earlier run, so it lacks the records of that run")
 		}
 	}
 	return nil
+}
+
+func (l *ledger) settled() int64 {
+	stats := l.journal.stats()
+	return stats.Entered - stats.Pending
 }
 
 func (l *ledger) commitIfFull() {
@@ -126,7 +138,7 @@ func (l *ledger) write(batch *store.Batch) error {
 			durable := sink.(DurableSink)
 			prepared = append(prepared, durable)
 			if l.writers[durable.Name()] != "" { // an enlisted sink commits with the state, so it needs no bookmark
-				batch.Values[l.bookmarkKey(durable)], _ = json.Marshal(bookmark{l.manifest.Base, position}) // it cannot fail
+				batch.Values[l.bookmarkKey(durable)], _ = json.Marshal(bookmark{l.manifest.Base, position, l.settled()}) // it cannot fail
 			}
 		}
 	}

@@ -19,6 +19,10 @@ type Middleware struct {
 	// Fixed describes the settings that must not change when a stored crawl is resumed.
 	Fixed string
 
+	// Adjustable describes the settings of Admit that may change, such as a depth limit. When a
+	// stored crawl is resumed with other ones, the URLs that it turned away are offered again.
+	Adjustable string
+
 	// Start runs once, before the first request. m is this crawl's own copy of the middleware.
 	// An error fails the run.
 	Start func(ctx context.Context, crawl *Crawl, m *Middleware) error
