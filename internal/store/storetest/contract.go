@@ -3,7 +3,9 @@ package storetest
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"reflect"
 	"slices"
@@ -27,20 +29,23 @@ func testContract(t *testing.T, newState Factory) {
 				for _, value := range batch.Values {
 					clear(value) // the store must have its own
 				}
-				if step%8 == 7 && s.Durable() {
+				if step%8 == 7 {
 					check(t, s.Close())
 					s = open(t, state)
 				}
 			}
-			if s.Durable() {
-				check(t, s.Close())
-				reader, err := state.Open(t.Context(), store.ReadOnly)
-				check(t, err)
-				s = reader
-			}
+			check(t, s.Close())
+			reader, err := state.Open(t.Context(), store.ReadOnly)
+			check(t, err)
+			s = reader
 			m.compare(t, s)
 		})
 	}
+	t.Run("a missing store cannot be read", func(t *testing.T) {
+		if _, err := newState(t).Open(t.Context(), store.ReadOnly); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("got %v, want an error that wraps fs.ErrNotExist", err)
+		}
+	})
 	t.Run("a reader never sees half a batch", func(t *testing.T) { testAtomicity(t, open(t, newState(t))) })
 }
 

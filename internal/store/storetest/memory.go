@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"context"
+	"io/fs"
 
 	"github.com/trawl/trawl/internal/store"
 )
@@ -11,10 +12,16 @@ import (
 type Memory struct{ kept *store.Memory }
 
 // NewMemory returns an empty state.
-func NewMemory() *Memory { return &Memory{store.NewMemory()} }
+func NewMemory() *Memory { return new(Memory) }
 
 // Open implements crawler.State.
-func (m *Memory) Open(context.Context, store.Access) (store.Store, error) {
+func (m *Memory) Open(_ context.Context, access store.Access) (store.Store, error) {
+	if m.kept == nil {
+		if access == store.ReadOnly {
+			return nil, fs.ErrNotExist
+		}
+		m.kept = store.NewMemory()
+	}
 	return lasting{m.kept}, nil
 }
 

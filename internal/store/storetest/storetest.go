@@ -13,9 +13,25 @@ import (
 // opens each state many times, one after the other, and several states at once.
 type Factory func(t *testing.T) crawler.State
 
-// Run runs the suite. A store that is not durable is held to the contract alone.
+// Run runs the suite. The state must keep its crawl from one Open to the next.
 func Run(t *testing.T, newState Factory) {
-	t.Run("contract", func(t *testing.T) { testContract(t, newState) })
+	for name, test := range map[string]func(*testing.T, Factory){
+		"contract":             testContract,
+		"crashes":              testCrashes,
+		"stop at each request": testStops,
+		"page limit":           testPageLimit,
+		"deeper limit":         testDeeperLimit,
+		"host pause":           testHostPause,
+		"mismatch":             testMismatch,
+		"outputs":              testOutputs,
+		"retry failed":         testRetryFailed,
+		"recrawl":              testRecrawl,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, newState)
+		})
+	}
 }
 
 // open opens a state to write. The caller closes it.
