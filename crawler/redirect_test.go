@@ -1,0 +1,174 @@
+package crawler_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/crawlertest"
+)
+
+// cookies is the least middleware that keeps a site's one cookie.
+func cookies() crawler.Middleware {
+	return onStart("cookies", func(_ *crawler.Crawl, m *crawler.Middleware) {
+		var cookie atomic.Pointer[string]
+		m.Fetch = func(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+			if value := cookie.Load(); value != nil {
+				req.Header.Set("Cookie", *value)
+			}
+			res, err := next(ctx, req)
+			if err == nil && res.Header.Get("Set-Cookie") != "" {
+				cookie.Store(new(res.Header.Get("Set-Cookie")))
+			}
+			return res, err
+		}
+	})
+}
+
+func ifCookie(with, without http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Cookie") != "" {
+			with.ServeHTTP(w, r)
+		} else {
+			without.ServeHTTP(w, r)
+		}
+	}
+}
+
+func TestEachHopHasARecordAndAddsNoDepth(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{
+		"/": crawlertest.Page("/a"), "/a": crawlertest.Redirect(301, "dir/b#part"), "/dir/b": crawlertest.Redirect(307, "c"), "/dir/c": crawlertest.Page("d"), "/dir/d": crawlertest.Page(),
+	})
+	result := crawlertest.Crawl(t, following(), site.URL)
+	addsUp(t, result)
+	for target, want := range map[string]string{"/a": "301 1 / /dir/b", "/dir/b": "307 1 /a /dir/c", "/dir/c": "200 1 /dir/b ", "/dir/d": "200 2 /dir/c "} {
+		r := result.Record(site.URL + target)
+		equal(t, target, strings.ReplaceAll(fmt.Sprintf("%d %d %s %s", r.Status, r.Depth, r.Parent, r.Redirect), site.URL, ""), want)
+	}
+}
+
+func TestSharedTargetIsFetchedOnce(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{
+		"/": crawlertest.Page("/1", "/2", "/3", "/end"), "*": crawlertest.Redirect(302, "/via"), "/via": crawlertest.Redirect(302, "/end"), "/end": crawlertest.Page("/4"),
+	})
+	addsUp(t, crawlertest.Crawl(t, following(), site.URL))
+	requested(t, site, "/", "/1", "/2", "/3", "/4", "/via", "/end")
+}
+
+func TestRedirectsThatLeadNowhere(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{"/app": crawlertest.Redirect(302, "app://open"), "/bare": crawlertest.Status(302), "/refused": crawlertest.Redirect(302, "/secret")})
+	filter := crawler.Middleware{Name: "filter", Admit: func(req *crawler.Request) error {
+		if req.Redirects > 0 {
+			return errBoom
+		}
+		return nil
+	}}
+	result := crawlertest.Crawl(t, following(filter), site.URL+"/app", site.URL+"/bare", site.URL+"/refused")
+	addsUp(t, result)
+	equal(t, "target of another scheme", result.Record(site.URL+"/app").Redirect, "app://open")
+	equal(t, "refused target", result.Record(site.URL+"/refused").Redirect, site.URL+"/secret")
+	equal(t, "turned away", result.TurnedAway["filter"], 1)
+	requested(t, site, "/app", "/bare", "/refused")
+}
+
+func TestSelfRedirectForACookieKeepsTheLastAnswer(t *testing.T) {
+	site := crawlertest.NewSite(t, ifCookie(crawlertest.Page(), crawlertest.Header("Set-Cookie", "seen=1", crawlertest.Redirect(302, "/"))))
+	result := crawlertest.Crawl(t, following(cookies(), pageLimit(1)), site.URL)
+	addsUp(t, result)
+	equal(t, "status", result.Record(site.URL).Status, 200)
+	requested(t, site, "/", "/")
+}
+
+// gatedSite sends each visitor without a cookie to /gate, which sets one and leads back to the
+// last page that was refused.
+func gatedSite(r *rand.Rand, pages int) crawlertest.Routes {
+	var refused atomic.Pointer[string]
+	slow := func(next http.Handler) http.Handler {
+		return crawlertest.Delay(time.Duration(r.IntN(1e9)), next)
+	}
+	routes := crawlertest.Routes{"/gate": slow(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		crawlertest.Header("Set-Cookie", "seen=1", crawlertest.Redirect(302, *refused.Load()))(w, req)
+	}))}
+	for i := range pages {
+		target, toGate := fmt.Sprint("/", i), slow(crawlertest.Redirect(302, "/gate"))
+		routes[target] = slow(ifCookie(crawlertest.Page(), http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			refused.Store(&target)
+			toGate.ServeHTTP(w, req)
+		})))
+	}
+	return routes
+}
+
+func TestManyPagesBounceThroughOneGate(t *testing.T) {
+	for seed := range uint64(100) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := rand.New(rand.NewPCG(seed, 2))
+				config, pages := following(cookies()), 1+r.IntN(20)
+				config.Concurrency = 1 + r.IntN(12)
+				site := inMemory(t, &config, gatedSite(r, pages))
+				var seeds []string
+				for i := range pages {
+					seeds = append(seeds, fmt.Sprint(site.URL, "/", i))
+				}
+				result := crawlertest.Crawl(t, config, seeds...)
+				addsUp(t, result)
+				if result.Pages != int64(pages) || result.Redirects != 1 {
+					t.Errorf("%d of %d pages and %d redirects, after %v", result.Pages, pages, result.Redirects, site.Targets())
+				}
+			})
+		})
+	}
+}
+
+func TestLinkedURLsThatRedirectToEachOtherAreALoop(t *testing.T) {
+	for _, concurrency := range []int{1, 8} {
+		site := crawlertest.NewSite(t, crawlertest.Routes{"/": crawlertest.Page("/a", "/b", "/into"), "/a": crawlertest.Redirect(302, "/b"), "/b": crawlertest.Redirect(302, "/a"), "/into": crawlertest.Redirect(302, "/a")})
+		config := following()
+		config.Concurrency = concurrency
+		result := crawlertest.Crawl(t, config, site.URL)
+		addsUp(t, result)
+		equal(t, "loops", result.Failures[crawler.KindRedirectLoop], 3)
+		if n := len(site.Hits()); n > 1+3*(crawler.DefaultMaxRedirects+1) {
+			t.Errorf("%d requests", n)
+		}
+	}
+}
+
+func TestMethodAfterARedirect(t *testing.T) {
+	for _, c := range []struct {
+		method string
+		status int
+		want   string
+	}{
+		{"POST", 301, "GET  "}, {"POST", 302, "GET  "}, {"POST", 303, "GET  "}, {"PUT", 303, "GET  "},
+		{"POST", 307, "POST a=1 text/x"}, {"POST", 308, "POST a=1 text/x"}, {"PUT", 302, "PUT a=1 text/x"},
+	} {
+		site := crawlertest.NewSite(t, crawlertest.Routes{"/form": crawlertest.InTurn(crawlertest.Redirect(c.status, "/done")), "/done": crawlertest.Page()})
+		crawl := crawlertest.New(t, crawler.Config{})
+		equal(t, "Add", crawl.Add(crawler.Request{URL: site.URL + "/form", Method: c.method, Body: []byte("a=1"), Header: http.Header{"Content-Type": {"text/x"}}}), nil)
+		crawl.Crawl()
+		hit := site.Hits("/done")[0]
+		equal(t, fmt.Sprint(c.method, c.status), hit.Method+" "+hit.Body+" "+hit.Header.Get("Content-Type"), c.want)
+	}
+}
+
+func TestHeadersStayWithTheirOrigin(t *testing.T) {
+	other := crawlertest.NewSite(t, crawlertest.Page()) // the same host, on another port
+	site := crawlertest.NewSite(t, crawlertest.Routes{"/": crawlertest.Redirect(302, "/same"), "/same": crawlertest.Redirect(307, other.URL)})
+	c := crawlertest.New(t, crawler.Config{})
+	equal(t, "Add", c.Add(crawler.Request{URL: site.URL, Header: http.Header{"X-Key": {"k"}}, Label: "l", Data: map[string]string{"d": "1"}}), nil)
+	result := c.Crawl()
+	equal(t, "header on the same origin", site.Hits("/same")[0].Header.Get("X-Key"), "k")
+	equal(t, "header on another", other.Hits()[0].Header.Get("X-Key"), "")
+	for _, r := range result.Records {
+		equal(t, "label and data of "+r.URL, r.Label+r.Data["d"], "l1")
+	}
+}

@@ -1,0 +1,94 @@
+package crawler_test
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/crawlertest"
+)
+
+func TestRequestsKeepTheirDetails(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{"/": crawlertest.Page("/detail"), "*": crawlertest.Page()})
+	c := crawlertest.New(t, following())
+	c.OnResponse(func(p *crawler.Page) error {
+		return errors.Join(
+			p.FollowRequest(crawler.Request{URL: "detail", Label: "detail", Data: map[string]string{"from": "é"}}),
+			p.FollowRequest(crawler.Request{URL: "search", Method: "put", Body: []byte("q=1"), Header: http.Header{"x-key": {"k"}}}),
+		)
+	}, crawler.URLPattern(regexp.MustCompile(`/$`)))
+	result := c.Crawl(site.URL)
+
+	detail := result.Record(site.URL + "/detail")
+	equal(t, "label and data", detail.Label+detail.Data["from"], "detailé")
+	equal(t, "method in the record", result.Record(site.URL+"/search").Method, "PUT")
+	hit := site.Hits("/search")[0]
+	inOrder(t, "what was sent", []string{hit.Method, hit.Body, hit.Header.Get("X-Key")}, "PUT", "q=1", "k")
+}
+
+func TestIdentityIsMethodURLAndBody(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Page())
+	c := crawlertest.New(t, crawler.Config{})
+	post := func(body string) crawler.Request {
+		return crawler.Request{URL: site.URL, Method: "POST", Body: []byte(body)}
+	}
+	equal(t, "Add", c.Add(post("a"), post("b"), post("a"), crawler.Request{URL: site.URL, Method: "HEAD"}, crawler.Request{URL: site.URL, Method: "get", Label: "x"}), nil)
+	equal(t, "pages", c.Crawl(site.URL).Pages, 4)
+	var sent []string
+	for _, hit := range site.Hits() {
+		sent = append(sent, hit.Method+hit.Body)
+	}
+	inOrder(t, "requests", slices.Sorted(slices.Values(sent)), "GET", "HEAD", "POSTa", "POSTb")
+}
+
+func TestRequestTargetIsSentExactly(t *testing.T) {
+	for _, target := range []string{"/a%2Fb|c", "/?", "//double", "/q?b=2&a=1", "/caf%C3%A9?x=%2B+"} {
+		site := crawlertest.NewSite(t, crawlertest.Page())
+		crawlertest.Crawl(t, crawler.Config{}, site.URL+target)
+		requested(t, site, target)
+	}
+}
+
+func TestHigherPriorityGoesFirst(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Page())
+	c := crawlertest.New(t, crawler.Config{Concurrency: 1})
+	for i, priority := range []int8{0, -128, 127, 0, 5} {
+		equal(t, "Add", c.Add(crawler.Request{URL: fmt.Sprint(site.URL, "/", i), Priority: priority}), nil)
+	}
+	c.Crawl()
+	inOrder(t, "requests", site.Targets(), "/2", "/4", "/0", "/3", "/1")
+}
+
+func TestOneInvalidRequestAddsNone(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Page())
+	c := crawlertest.New(t, crawler.Config{})
+	good := crawler.Request{URL: site.URL + "/good"}
+	mentions(t, c.Add(good, crawler.Request{URL: site.URL, Method: "GET /"}), "method")
+	mentions(t, c.Add(good, crawler.Request{URL: site.URL, Header: http.Header{"X-A": {"1\r\nX-B: 2"}}}), "X-A")
+	c.Crawl(site.URL)
+	requested(t, site, "/")
+}
+
+func TestAddDuringTheRunIsCrawledOrRefused(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Page())
+	for range 20 {
+		c := crawlertest.New(t, crawler.Config{})
+		accepted := int64(1)
+		var adder sync.WaitGroup
+		adder.Go(func() {
+			for accepted < 20 && c.Add(crawler.Request{URL: fmt.Sprint(site.URL, "/", accepted)}) == nil {
+				accepted++
+				time.Sleep(time.Duration(accepted) * 30 * time.Microsecond) // races the end of the crawl
+			}
+		})
+		result := c.Crawl(site.URL)
+		adder.Wait()
+		equal(t, "pages", result.Pages, accepted)
+	}
+}
