@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -12,6 +13,9 @@ import (
 )
 
 const maxConfigSize = 4 << 20
+
+// unknownAnchor matches the one syntax error that quotes a value, which may be a secret.
+var unknownAnchor = regexp.MustCompile(`unknown anchor .*`)
 
 // readConfig sets each flag that a YAML file names and the command line does not. The key
 // "urls" goes to seeds.
@@ -61,7 +65,7 @@ func parseConfig(r io.Reader) ([]*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return settings, nil
 		} else if err != nil {
-			return nil, err
+			return nil, errors.New(unknownAnchor.ReplaceAllString(err.Error(), "a value that begins with * needs quotes"))
 		}
 		switch top := document.Content[0]; {
 		case top.Kind == yaml.MappingNode:
@@ -120,6 +124,8 @@ func scalar(node *yaml.Node) (string, error) {
 	switch {
 	case node.Kind != yaml.ScalarNode:
 		return "", errors.New("expected one value; put it in quotes if it has brackets or a colon")
+	case !strings.HasPrefix(node.ShortTag(), "!!"):
+		return "", errors.New("a value that begins with ! needs quotes")
 	case node.ShortTag() == "!!null":
 		return "", errors.New("it has no value")
 	}

@@ -15,12 +15,13 @@ type hint struct {
 
 // hints lists the outcomes that are likely to surprise, each with what to do about it.
 func hints(o outcome) []hint {
-	seedsOnly := o.Reason == crawler.ReasonFinished && o.Pages <= int64(len(o.seeds))
+	seedsOnly := o.Reason == crawler.ReasonFinished && o.Pages <= int64(len(o.plan.seeds))
+	depthLimited := o.plan.flags.Changed("max-depth")
 	failed := func(kind crawler.Kind) bool { return o.Failures[kind] > 0 }
-	refused := func(name string) bool { return seedsOnly && o.TurnedAway[name] > 0 }
-	https := slices.ContainsFunc(o.seeds, func(seed string) bool { return strings.HasPrefix(seed, "https:") })
+	refused := func(name string) bool { return seedsOnly && !depthLimited && o.TurnedAway[name] > 0 }
+	https := slices.ContainsFunc(o.plan.seeds, func(seed string) bool { return strings.HasPrefix(seed, "https:") })
 	return []hint{
-		{refused(middleware.NameScope), "links led outside the scope, and were not followed. --scope domain or --scope any widens it."},
+		{refused(middleware.NameScope), "links led outside the scope. A wider --scope, such as domain or any, follows them."},
 		{refused(middleware.NameInclude), "links matched no --include, which is searched in the whole URL."},
 		{refused(middleware.NameExclude), "links matched an --exclude, which is searched in the whole URL, host included."},
 		{seedsOnly && failed(crawler.KindRobots), "robots.txt kept the crawl out. If the site is yours, --ignore-robots overrides it."},

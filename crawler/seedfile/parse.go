@@ -16,14 +16,13 @@ var (
 	startsWithHost = regexp.MustCompile(`^(//)?(\[[^\]]+\]|\d+(\.\d+){3}|([\pL\pM\pN_-]+\.)*[\pN_-]*\pL[\pL\pM\pN_-]*\.?)(:\d+)?([/?#]|$)`)
 	mistypedScheme = regexp.MustCompile(`^(?i:https?//)`)
 	hasCredentials = regexp.MustCompile(`^([^:/]+:[/\\]+)?[^/\\?#]*@`)
-	secondURL      = regexp.MustCompile(`\s(?i:https?)://`)
+	secondURL      = regexp.MustCompile(`(\s|^[^?]*[,;])(?i:https?)://`)
 )
 
 // Parse returns the normal form of one seed. Without a scheme, as in "example.com:8080/docs",
 // it gets https. An error holds neither the seed's password nor its query.
 func Parse(seed string) (string, error) {
-	// Files that were joined keep a byte order mark where each began.
-	seed = strings.TrimFunc(seed, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
+	seed = strings.TrimSpace(seed)
 	switch {
 	case strings.ContainsAny(seed, "\x00\uFFFD"):
 		return "", errors.New("it is not UTF-8 text; save it as UTF-8")

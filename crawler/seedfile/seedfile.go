@@ -30,7 +30,8 @@ func Read(r io.Reader) ([]string, error) {
 	var seeds []string
 	number := 1
 	for ; lines.Scan(); number++ {
-		line := lines.Text()
+		// Files that were joined keep a byte order mark where each began.
+		line := strings.TrimPrefix(lines.Text(), "\uFEFF")
 		if strings.Contains(line, "#") {
 			line = comment.ReplaceAllString(line, "")
 		}
