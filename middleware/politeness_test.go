@@ -85,15 +85,15 @@ func limited(rate float64, status int) http.Handler {
 
 func TestLearnsAnUnstatedRateLimit(t *testing.T) {
 	const pages = 100
-	// A 503 may be a broken page, so it teaches more slowly, and some pages can run out of retries.
-	for status, most := range map[int]struct{ failed, refused int64 }{429: {0, 35}, 503: {10, 75}} {
+	// A 503 may be a broken page, so it teaches more slowly, and a page can need more retries.
+	for status, most := range map[int]struct{ retries, refused int }{429: {middleware.DefaultRetries, 40}, 503: {10, 100}} {
 		for _, rate := range []float64{0.5, 2, 20, 100} {
 			for _, limit := range []int{1, 8, 16} {
 				inBubble(t, fmt.Sprint(status, " past ", rate, " a second, ", limit, " at once"), func(t *testing.T) {
 					began := time.Now()
-					_, result := crawlSite(t, fan(pages, limited(rate, status)), perHost(limit))
+					_, result := crawlSite(t, fan(pages, limited(rate, status)), perHost(limit), middleware.Retries(most.retries))
 					took, allowed := time.Since(began).Seconds(), pages/rate
-					if result.Failed > most.failed || result.Retries > most.refused || took > 2*allowed+3 {
+					if result.Failed > 0 || int(result.Retries) > most.refused || took > 2*allowed+3 {
 						t.Errorf("%d failed, %d were refused, and it took %.1f s where the limit allows %.1f", result.Failed, result.Retries, took, allowed)
 					}
 				})
