@@ -18,7 +18,7 @@ The first Ctrl-C finishes the requests in flight and writes their records. A sec
 
 Exit status:
   0         the crawl reached its end, or a limit that you set
-  1         no seed gave a page, or an output failed
+  1         no seed gave a page, or an output or the state failed
   2         wrong usage
   130, 143  stopped by SIGINT or SIGTERM`,
 		Example: `  # A whole site, as a spreadsheet
@@ -30,10 +30,13 @@ Exit status:
   # Download a list of URLs, and follow nothing
   trawl crawl --seeds urls.txt --max-depth 0 -o downloads/
 
+  # A crawl that the same command resumes, however it was stopped
+  trawl crawl https://example.com/ --state example.state -o pages.jsonl
+
   # One request a second, for at most ten minutes
   trawl crawl example.com --delay 1s --max-time 10m -o pages.jsonl.gz`,
 	}
 	return crawling(cmd, con, slices.Concat(fetchGroups(), recordGroups()), func(cmd *cobra.Command, p *plan) error {
-		return p.execute(cmd.Context(), (*session).crawlOnce)
+		return p.execute(cmd.Context(), (*session).crawlAsPlanned)
 	})
 }

@@ -33,6 +33,7 @@ func recordGroups() []group {
 	return []group{
 		&fieldFlags{},
 		&outputFlags{},
+		&stateFlags{}, // after the outputs, which it checks
 	}
 }
 

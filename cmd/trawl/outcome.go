@@ -13,8 +13,10 @@ import (
 // An outcome is how a pass went.
 type outcome struct {
 	crawler.Summary
-	seeds []string
+	plan  *plan
 	trail *trail
+	// kept says that the crawl has a state.
+	kept bool
 }
 
 // verdict is the error of a crawl that ran to its end and read no page. One that a limit or a

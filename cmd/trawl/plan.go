@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/periodic"
 	"github.com/trawl/trawl/extractors"
 	"github.com/trawl/trawl/middleware"
 )
@@ -32,6 +33,8 @@ type plan struct {
 	transports []func(base *http.Transport, next http.RoundTripper) http.RoundTripper
 	// fields holds the names given to --with.
 	fields []string
+	// schedule, unless nil, repeats the crawl.
+	schedule periodic.Schedule
 
 	// inputs are the files that the command reads, which no output may replace.
 	inputs  []input

@@ -34,7 +34,6 @@ func (p *plan) execute(ctx context.Context, work func(*session, context.Context)
 		select {
 		case first := <-signals:
 			stop(signalStatus(first))
-			p.con.notice("Stopping after the requests in flight. Interrupt again to stop at once.")
 		case <-ctx.Done():
 			return
 		}
@@ -62,17 +61,36 @@ func signalStatus(sig os.Signal) exitStatus {
 func (s *session) pass(ctx context.Context) (outcome, error) {
 	trail := new(trail)
 	summary, err := s.crawl(ctx, trail, s.obeySignals, s.con.showProgress)
-	return outcome{Summary: summary, trail: trail, seeds: s.seeds}, err
+	return outcome{Summary: summary, trail: trail, plan: s.plan, kept: s.config.State != nil}, err
 }
 
-func (s *session) obeySignals(_ context.Context, c *crawler.Crawler) (func() error, error) {
-	release := context.AfterFunc(s.stopping, c.Stop)
-	return func() error { release(); return nil }, nil
+func (s *session) obeySignals(ctx context.Context, c *crawler.Crawler) (func() error, error) {
+	stopped := make(chan struct{})
+	if s.stopping.Err() != nil {
+		c.Stop() // before the run can make a request
+	}
+	release := context.AfterFunc(s.stopping, func() {
+		c.Stop()
+		if ctx.Err() == nil {
+			s.con.notice("Stopping after the requests in flight. Interrupt again to stop at once.")
+		}
+		close(stopped)
+	})
+	return func() error {
+		if !release() {
+			<-stopped
+		}
+		return nil
+	}, nil
 }
 
 // crawlOnce runs a pass, prints its summary, and fails if no seed gave a page.
 func (s *session) crawlOnce(ctx context.Context) error {
-	result, err := s.pass(ctx)
+	return s.report(s.pass(ctx))
+}
+
+// report prints the summary of a pass, and returns the error that it amounts to.
+func (s *session) report(result outcome, err error) error {
 	if s.con.readerLeft.Load() && errors.Is(err, syscall.EPIPE) && len(s.outputs) == 1 {
 		// As in "trawl crawl URL | head". With a second output, that one has been cut short.
 		return exitStatus(0)

@@ -16,6 +16,7 @@ import (
 // summarise returns the lines of the closing summary. They can hold crawled text.
 func (o outcome) summarise() []string {
 	lines := []string{fmt.Sprintf("%s after %s.", ending(o.Reason), roughly(o.Elapsed))}
+	lines = append(lines, o.history()...)
 	row := func(label string, n int64, detail string) {
 		if detail != "" {
 			detail = " (" + detail + ")"
@@ -35,7 +36,7 @@ func (o outcome) summarise() []string {
 	for _, warning := range o.Warnings {
 		lines = append(lines, "Warning: "+warning)
 	}
-	for _, h := range hints(o) {
+	for _, h := range append(hints(o), stateHints(o)...) {
 		if h.applies {
 			lines = append(lines, "Hint: "+h.advice)
 		}

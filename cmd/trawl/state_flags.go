@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/periodic"
+	"github.com/trawl/trawl/crawler/state/disk"
+)
+
+// stateLocation is the flags that say where a crawl is kept, for every command that takes them.
+type stateLocation struct{ target string }
+
+func (l *stateLocation) register(f flagSet, usage string) {
+	f.add("state", "", filename("DIR", &l.target), usage)
+}
+
+// state returns the place that the flags name, without opening it, or nil if they name none.
+func (l *stateLocation) state() (crawler.State, error) {
+	switch scheme := addressScheme.FindString(l.target); {
+	case l.target == "":
+		return nil, nil
+	case scheme != "":
+		return nil, fmt.Errorf("--state %s…: unknown kind of state; use a folder", scheme)
+	}
+	return disk.New(l.target), nil
+}
+
+// stateFlags say where a crawl is kept, and which passes to make over it.
+type stateFlags struct {
+	location             stateLocation
+	retryFailed, recrawl bool
+	every                time.Duration
+	cron                 periodic.Schedule
+}
+
+func (g *stateFlags) register(cmd *cobra.Command) {
+	f := section(cmd, "Resuming and repeating")
+	g.location.register(f, "Keep the crawl here. The same command then resumes it, however it was stopped.")
+	f.toggle("retry-failed", "", &g.retryFailed, "Request again only the URLs of the stored crawl that failed, and what they lead to.")
+	f.toggle("recrawl", "", &g.recrawl, "Begin a new pass over the stored crawl, and say what is new, changed, unchanged or gone.")
+	f.add("every", "", duration(&g.every), "Keep running, and recrawl this long after the last pass began.")
+	f.add("cron", "", single("SPEC", &g.cron, "", periodic.Cron), "Keep running, and recrawl on this schedule in local time, as in '30 4 * * *' or @daily.")
+}
+
+func (g *stateFlags) apply(p *plan) (err error) {
+	if p.config.State, err = g.location.state(); err != nil {
+		return err
+	}
+	var passes []string
+	if g.retryFailed {
+		passes, p.config.Mode = append(passes, "--retry-failed"), crawler.RetryFailed
+	}
+	if g.recrawl {
+		passes, p.config.Mode = append(passes, "--recrawl"), crawler.Recrawl
+	}
+	if g.every > 0 {
+		passes, p.schedule = append(passes, "--every"), periodic.Every(g.every)
+	}
+	if g.cron != nil {
+		passes, p.schedule = append(passes, "--cron"), g.cron
+	}
+	if len(passes) == 2 && g.recrawl && p.schedule != nil {
+		passes = passes[1:] // a schedule recrawls anyway
+	}
+	switch {
+	case len(passes) > 1:
+		return errors.New(strings.Join(passes, " and ") + " cannot be used together")
+	case len(passes) == 1 && p.config.State == nil:
+		return errors.New(passes[0] + " needs --state, which keeps the crawl from one pass to the next")
+	}
+	if folder, ok := p.config.State.(*disk.State); ok {
+		return checkApart(folder.String(), p.outputs)
+	}
+	return nil
+}
+
+// checkApart refuses an output in the state's folder, which is for the state alone.
+func checkApart(folder string, outputs []output) error {
+	state := output{path: folder}.place()
+	for _, out := range outputs {
+		if inside, err := filepath.Rel(state, out.place()); out.path != "" && err == nil && filepath.IsLocal(inside) {
+			return fmt.Errorf("--%s %s: it is inside --state %s, which needs a folder of its own", out.flag, out.name, folder)
+		}
+	}
+	return nil
+}
