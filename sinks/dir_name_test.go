@@ -1,0 +1,101 @@
+package sinks
+
+import (
+	"math/rand/v2"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+func TestBodyNamesAreReadable(t *testing.T) {
+	hash := regexp.MustCompile(`~[a-z2-7]{16}`)
+	for _, c := range [][3]string{
+		{"https://example.com/docs/intro.html", "text/html; charset=utf-8", "example.com/docs/intro.html"},
+		{"http://example.com:8080/logo.png", "image/png", "example.com+http+8080/logo.png"},
+		{"https://example.com/docs/?page=2", "text/html", "example.com/docs/index_page=2~HASH.html"},
+		{"https://a.test/v1.2/main.go", "text/plain", "a.test/v1.2/main.go"},
+		{"https://a.test/java.base/String.html", "text/html", "a.test/java.base_/String~HASH.html"},
+		{"https://a.test/caf%C3%A9.php", "text/html", "a.test/café.php~HASH.html"},
+		{"https://a.test/.git/con.txt", "", "a.test/_git/_con~HASH.txt"},
+		{"https://[::1]/a", "", "__1/a~HASH.bin"},
+	} {
+		if got := hash.ReplaceAllString(bodyName(requestLine{"GET", c[0]}, nil, c[1]), "~HASH"); got != c[2] {
+			t.Errorf("%s is named %s, want %s", c[0], got, c[2])
+		}
+	}
+}
+
+// A nameSpace is a file system that ignores case. It maps each path to the request that owns it,
+// or to "" for a folder.
+type nameSpace map[string]string
+
+var unportable = regexp.MustCompile(`(?i)[\x00-\x1f<>:"\\|?*]|[. ](/|$)|(^|/)([.-]|(con|prn|aux|nul|com\d|lpt\d)([./]|$))|[^/]{256}`)
+
+func (space nameSpace) add(t *testing.T, method, url, body, contentType string) {
+	name := bodyName(requestLine{method, url}, []byte(body), contentType)
+	if !filepath.IsLocal(name) || path.Clean(name) != name || unportable.MatchString(name) || len(name) > 800 || !utf8.ValidString(name) {
+		t.Fatalf("%q is named %q", url, name)
+	}
+	claim := func(name, owner string) {
+		name = strings.ToLower(strings.ToUpper(name))
+		if other, taken := space[name]; taken && other != owner {
+			t.Fatalf("%q and %q share %q", owner, other, name)
+		}
+		space[name] = owner
+	}
+	request := method + " " + url + " " + body
+	claim(name, request)
+	claim(name+markdownEnding, "the Markdown of "+request)
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		claim(dir, "")
+	}
+}
+
+func TestBodyNamesNeverCollide(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(list ...string) string { return list[random.IntN(len(list))] }
+	space := nameSpace{}
+	for range 20000 {
+		url := pick("https://a.test", "https://a.test", pick("http://a.test", "https://a.test:80", "https://a.test.", "https://a.test_", "https://a.test+http", "https://[::1]", "https://__1", "https://nul")) + "/"
+		for range random.IntN(5) {
+			url += pick("a", "/", ".html", ".md", pick("A", "%61", "index", "_", ".", "..", "%2F", "%5C", "%00", "?", "x=1", "~", "CON", "com1", ".HTML", ".txt", ".1", "k", "\u212a", " ",
+				strings.Repeat("n", 400), strings.Repeat("%E6%97%A5", 90), strings.Repeat("d/", 250)))
+		}
+		space.add(t, pick("GET", "GET", "GET", "POST"), url, pick("", "", "", "q=1"), pick("text/html", "text/plain", ""))
+	}
+}
+
+func FuzzBodyName(f *testing.F) {
+	f.Add("https://a.test/a.html", "https://a.test/a.html/b", "text/html")
+	f.Add("https://a.test/a.txt", "https://a.test/a.txt.md", "")
+	f.Add("https://../../..%2F", "", "image/png")
+	f.Fuzz(func(t *testing.T, first, second, contentType string) {
+		space := nameSpace{}
+		space.add(t, "GET", first, "", contentType)
+		space.add(t, "GET", second, "", contentType)
+	})
+}
+
+func TestDirClearsOnlyItsOwnHalfWrittenFiles(t *testing.T) {
+	folder := t.TempDir()
+	for _, writer := range []string{"main", "other"} {
+		if err := os.WriteFile(filepath.Join(folder, tempPrefix(writer)+"x"), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	sink, err := Dir(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sink.Close()
+	err = sink.Restore(t.Context(), crawler.Checkpoint{Writer: "main"})
+	if left, _ := os.ReadDir(folder); err != nil || len(left) != 1 || left[0].Name() != tempPrefix("other")+"x" {
+		t.Errorf("left %v: %v", left, err)
+	}
+}
