@@ -82,11 +82,11 @@ func (c *Crawl) Stop(reason Reason, grace time.Duration) {
 // Fail ends the crawl at once, and Run returns err. What had finished is committed.
 func (c *Crawl) Fail(err error) { c.run.fail(fmt.Errorf("%s: %w", c.name, err)) }
 
-// LimitPages, in Start, lets no more than n URLs be attempted in a pass. Retries and side
+// LimitPages (in Start) lets no more than n URLs be attempted in a pass. Retries and side
 // fetches do not count. The lowest limit wins.
 func (c *Crawl) LimitPages(n int64) { c.run.pageLimit = min(c.run.pageLimit, max(n, 0)) }
 
-// OrderByDepth, in Start, makes each URL's depth exact, as a depth limit needs: a host finishes
+// OrderByDepth (in Start) makes each URL's depth exact, as a depth limit needs: a host finishes
 // one level before it begins the next, and a page that is later found by a shorter path offers
 // its links again.
 func (c *Crawl) OrderByDepth() { c.run.levelled = true }
@@ -95,7 +95,7 @@ func (c *Crawl) OrderByDepth() { c.run.levelled = true }
 // that may be dialled. With none, its error becomes the request's.
 type DialGuard func(ctx context.Context, host string, addrs []netip.Addr) ([]netip.Addr, error)
 
-// GuardDials, in Start, puts a guard before every connection but those to a proxy. Through a
+// GuardDials (in Start) puts a guard before every connection but those to a proxy. Through a
 // proxy, which resolves names itself, the guard is asked only about literal addresses.
 func (c *Crawl) GuardDials(guard DialGuard) { c.run.guards = append(c.run.guards, guard) }
 

@@ -20,7 +20,7 @@ func (c *Crawl) Get(ctx context.Context, key string) ([]byte, error) {
 	return value, err
 }
 
-// Watch, in Start, calls apply for each stored value whose key begins with prefix, and later for
+// Watch (in Start) calls apply for each stored value whose key begins with prefix, and later for
 // those that other processes sharing the crawl set. The key is given without the prefix, and a
 // nil value is a deletion.
 func (c *Crawl) Watch(ctx context.Context, prefix string, apply func(key string, value []byte)) error {

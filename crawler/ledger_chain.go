@@ -65,7 +65,7 @@ func (l *ledger) continueChain(from *store.Item, chain []store.Hop, res *result)
 		l.release(chain, l.loopError())
 	default:
 		if !from.Progress.Through {
-			chain = l.passGate(chain, key.ID, res.setsCookie, next.hops)
+			chain = l.passGate(chain, key, res.setsCookie, next.hops)
 		}
 		l.arrive(next, next, 0, chain)
 	}

@@ -1,6 +1,9 @@
 package crawler
 
 import (
+	"net/http"
+	"slices"
+
 	"github.com/trawl/trawl/crawler/weburl"
 	"github.com/trawl/trawl/internal/store"
 )
@@ -11,12 +14,12 @@ import (
 
 // passGate is given a chain whose last URL has just redirected to target. If that URL is a
 // gate, it sends the other visitors on their way, and returns what is left of the chain.
-func (l *ledger) passGate(chain []store.Hop, target weburl.ID, setsCookie bool, hops int) []store.Hop {
+func (l *ledger) passGate(chain []store.Hop, target store.Key, setsCookie bool, hops int) []store.Hop {
 	last := len(chain) - 1
 	if last == 0 {
 		return chain
 	}
-	next, back := chainSteps(chain), hopIndex(chain, target)
+	next, back := chainSteps(chain), hopIndex(chain, target.ID)
 	gate := map[int]bool{last: true}
 	for i := back; i >= 0 && !gate[i]; i = next[i] {
 		gate[i] = true
@@ -27,14 +30,15 @@ func (l *ledger) passGate(chain []store.Hop, target weburl.ID, setsCookie bool, 
 			visitors = append(visitors, i)
 		}
 	}
-	// A URL that sends nobody back is taken for a gate only if many wait on its cookie.
+	// A URL that sends nobody back is taken for a gate only if it sets a new cookie, and either
+	// many wait on it or it leads to a page that the crawl already has.
 	bounced := back >= 0 && back != last
 	if bounced {
 		key := chain[last].Entry.Key()
 		mark := l.frontier.Mark(key)
 		mark.Gate = true
 		l.frontier.SetMark(key, mark)
-	} else if back == last || !setsCookie || len(visitors) < 2 {
+	} else if back == last || !setsCookie || len(visitors) < 2 && (!l.holds(target.Host) || !l.entered(l.frontier.Mark(target))) {
 		return chain
 	}
 
@@ -44,6 +48,15 @@ func (l *ledger) passGate(chain []store.Hop, target weburl.ID, setsCookie bool, 
 		l.retryGate(arrival{Request: *visitor.Target, depth: visitor.Depth, parent: visitor.URL, hops: hops}, group)
 	}
 	return rest
+}
+
+// setsNewCookie reports whether a response sets a cookie that its request lacked. Many sites
+// renew theirs in every answer, which makes no gate.
+func setsNewCookie(res *Response) bool {
+	return slices.ContainsFunc(res.Header["Set-Cookie"], func(line string) bool {
+		cookie, err := http.ParseSetCookie(line)
+		return err != nil || len((&http.Request{Header: res.Request.Header}).CookiesNamed(cookie.Name)) == 0
+	})
 }
 
 // retryGate takes on a chain whose last URL leads to a gate that has already been answered.

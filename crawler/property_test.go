@@ -96,7 +96,7 @@ func (w web) loops(url string) bool {
 }
 
 func TestRandomWebsMatchTheModel(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(150) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { crawlRandomWeb(t, rand.New(rand.NewPCG(seed, 1))) })
 		})

@@ -39,7 +39,8 @@ func TestLeavingTheLoopDropsRequestsInFlight(t *testing.T) {
 					equal(t, "time taken", time.Since(began), time.Second)
 					equal(t, "closes of the sink", sink.closed, 1)
 				}()
-				for range crawlertest.New(t, config).Records(t.Context(), site.URL+"/a", site.URL, site.URL+"/b") {
+				for _, err := range crawlertest.New(t, config).Records(t.Context(), site.URL+"/a", site.URL, site.URL+"/b") {
+					equal(t, "error", err, nil)
 					leave()
 					break
 				}
@@ -80,7 +81,8 @@ func TestSlowLoopSlowsTheCrawl(t *testing.T) {
 		config.Concurrency = 4
 		site := inMemory(t, &config, crawlertest.Tree(200, 200))
 		seen := 0
-		for range crawlertest.New(t, config).Records(t.Context(), site.URL) {
+		for _, err := range crawlertest.New(t, config).Records(t.Context(), site.URL) {
+			equal(t, "error", err, nil)
 			time.Sleep(time.Second)
 			if seen++; len(site.Hits()) > seen+4*config.Concurrency {
 				t.Fatalf("%d requests after %d records", len(site.Hits()), seen)

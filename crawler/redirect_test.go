@@ -1,7 +1,6 @@
 package crawler_test
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -13,24 +12,10 @@ import (
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/crawlertest"
+	"github.com/trawl/trawl/middleware"
 )
 
-// cookies is the least middleware that keeps a site's one cookie.
-func cookies() crawler.Middleware {
-	return onStart("cookies", func(_ *crawler.Crawl, m *crawler.Middleware) {
-		var cookie atomic.Pointer[string]
-		m.Fetch = func(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
-			if value := cookie.Load(); value != nil {
-				req.Header.Set("Cookie", *value)
-			}
-			res, err := next(ctx, req)
-			if err == nil && res.Header.Get("Set-Cookie") != "" {
-				cookie.Store(new(res.Header.Get("Set-Cookie")))
-			}
-			return res, err
-		}
-	})
-}
+func cookies() crawler.Middleware { return middleware.Cookies(middleware.CookieOptions{}) }
 
 func ifCookie(with, without http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -126,6 +111,23 @@ func TestManyPagesBounceThroughOneGate(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestGateThatLeadsToAnotherKnownPage(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{
+		"/gate": crawlertest.Header("Set-Cookie", "seen=1", crawlertest.Redirect(302, "/home")),
+		"/home": crawlertest.Page("/gated"),
+		"*":     ifCookie(crawlertest.Page(), crawlertest.Redirect(302, "/gate")),
+	})
+	equal(t, "status", crawlertest.Crawl(t, following(cookies()), site.URL+"/home").Record(site.URL+"/gated").Status, 200)
+}
+
+func TestCookieRenewedInEveryAnswerMakesNoGate(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Header("Set-Cookie", "node=1", crawlertest.Routes{
+		"/": crawlertest.Page("/a", "/b"), "*": crawlertest.Redirect(302, "/via"), "/via": crawlertest.Redirect(302, "/"),
+	}))
+	crawlertest.Crawl(t, following(cookies()), site.URL)
+	requested(t, site, "/", "/a", "/b", "/via")
 }
 
 func TestLinkedURLsThatRedirectToEachOtherAreALoop(t *testing.T) {

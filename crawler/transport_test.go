@@ -49,7 +49,7 @@ func TestTransportCanBeReplaced(t *testing.T) {
 			case "/error":
 				return nil, crawler.Errorf(crawler.KindBlocked, "walled")
 			}
-			return &http.Response{StatusCode: 200, Body: io.NopCloser(strings.NewReader("<a href=/panic></a><a href=/error></a>"))}, nil
+			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("<a href=/panic></a><a href=/error></a>"))}, nil
 		})
 	}
 	result := crawlertest.Crawl(t, config, "http://no.invalid/")

@@ -120,7 +120,8 @@ func (r *run) conclude(a *attempt, item *store.Item, req *Request, res *Response
 		rec.Headers = redactResponse(res.Header)
 	}
 	if whole {
-		out.target, out.setsCookie = redirectTarget(item, res, rec), res.Header.Get("Set-Cookie") != ""
+		out.target = redirectTarget(item, res, rec)
+		out.setsCookie = out.target != nil && setsNewCookie(res)
 		if !item.Progress.Through {
 			if failed := r.readPage(withAttempt(r.attempts, a), req, res, out); failed && r.attempts.Err() != nil {
 				return false
