@@ -47,11 +47,11 @@ func (o outcome) summarise() []string {
 func ending(reason crawler.Reason) string {
 	switch reason {
 	case crawler.ReasonFinished:
-		return "Finished, with nothing left to fetch,"
+		return "Finished"
 	case crawler.ReasonStopped:
 		return "Stopped by a signal"
 	case crawler.ReasonCanceled:
-		return "Stopped at once, dropping the requests in flight,"
+		return "Stopped at once"
 	case crawler.ReasonFailed:
 		return "Ended by an error"
 	}
