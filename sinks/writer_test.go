@@ -114,7 +114,7 @@ func TestCSVRecord(t *testing.T) {
 
 func TestCSVFormulas(t *testing.T) {
 	for text, guarded := range map[string]bool{
-		"=1+1": true, "+1": true, "-1+2": true, "@SUM(A1)": true, "\t=1": true, "\r=1": true, " =1": true, "-": true,
+		"=1+1": true, "+1": true, "-1+2": true, "@SUM(A1)": true, "\t=1": true, "\r=1": true, "  =1": true, "-": true,
 		"-3": false, "-3.5": false, "a=b": false, "": false,
 	} {
 		rows, err := csv.NewReader(strings.NewReader(written(t, sinks.CSV, withItems(text), sinks.Items()))).ReadAll()
