@@ -42,6 +42,7 @@ func (l *ledger) restoreSinks() error {
 	}
 	var continued, begun []restoration
 	l.writers = map[string]string{}
+	moved := map[string]bool{}
 	for _, sink := range l.config.Sinks {
 		durable, ok := sink.(DurableSink)
 		if !ok {
@@ -56,6 +57,9 @@ func (l *ledger) restoreSinks() error {
 		value, err := l.store.Value(l.ctx, l.bookmarkKey(durable))
 		if err == nil && value != nil {
 			err = json.Unmarshal(value, &mark)
+		}
+		if err == nil && mark.Base != l.manifest.Base {
+			mark, err = l.movedBookmark(durable, moved)
 		}
 		if err != nil {
 			return stateError(err)
