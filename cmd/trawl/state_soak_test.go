@@ -1,0 +1,205 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/trawl/trawl/crawler/crawlertest"
+)
+
+func TestSignalBetweenPasses(t *testing.T) {
+	args := []string{"crawl", anyPage(t).URL, "--state", t.TempDir(), "--cron", "@yearly"}
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		cmd := process(t, args...)
+		stderr, _ := cmd.StderrPipe()
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		for lines := bufio.NewScanner(stderr); lines.Scan() && !strings.HasPrefix(lines.Text(), "The next pass"); {
+		}
+		_ = cmd.Process.Signal(signal)
+		rest, _ := io.ReadAll(stderr)
+		_ = cmd.Wait()
+		result{t: t, status: cmd.ProcessState.ExitCode(), stderr: string(rest)}.want(128 + int(signal)).without("trawl:")
+	}
+}
+
+const (
+	soakCrawls = 4
+	soakKills  = 50 // of each crawl
+	soakPages  = 800
+)
+
+func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "trawl")
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", binary, ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	// The command is built without the race detector, so a run with it would only repeat this one.
+	kills := soakKills
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		kills = 3
+	}
+	var crawls sync.WaitGroup // they mostly wait, so t.Parallel would allow too few
+	for seed := range uint64(soakCrawls) {
+		crawls.Go(func() { t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { newSoak(t, binary, seed).run(kills) }) })
+	}
+	crawls.Wait()
+}
+
+// A soak is one crawl that is killed again and again.
+type soak struct {
+	t           *testing.T
+	binary, dir string
+	random      *rand.Rand
+	site        *crawlertest.Site
+	outputs     map[string]outputReader
+	requested   chan struct{}
+	// How long the command took to start and to stop, so that kills land in those on any machine.
+	startUp, shutDown time.Duration
+}
+
+func newSoak(t *testing.T, binary string, seed uint64) *soak {
+	s := &soak{
+		t: t, binary: binary, dir: t.TempDir(), random: rand.New(rand.NewPCG(seed, 0)), requested: make(chan struct{}, 1),
+		startUp: 200 * time.Millisecond, shutDown: 50 * time.Millisecond,
+	}
+	// Each output is in half of the crawls, so that a commit is quick and a kill often follows one.
+	s.outputs = soakOutputs()
+	for i, name := range slices.Sorted(maps.Keys(s.outputs)) {
+		if uint64(i)%2 != seed%2 {
+			delete(s.outputs, name)
+		}
+	}
+	s.site = crawlertest.NewSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case s.requested <- struct{}{}:
+		default:
+		}
+		crawlertest.Tree(soakPages, 3)(w, r)
+	}))
+	return s
+}
+
+func (s *soak) command(flags ...string) *exec.Cmd {
+	args := append([]string{"crawl", s.site.URL, "--state", "state"}, flags...)
+	for name := range s.outputs {
+		args = append(args, "-o", name)
+	}
+	cmd := exec.CommandContext(s.t.Context(), s.binary, args...)
+	cmd.Dir = s.dir
+	return cmd
+}
+
+func (s *soak) run(kills int) {
+	for runs, killed := 0, 0; killed < kills; runs++ {
+		if runs > 20*kills {
+			s.t.Fatalf("only %d of %d runs lasted until they were killed", killed, runs)
+		}
+		if s.kill(phase(runs % 3)) {
+			killed++
+		}
+	}
+	before := len(s.site.Hits())
+	output, err := s.command().CombinedOutput()
+	if err != nil {
+		s.t.Fatalf("%v: %s", err, output)
+	}
+	s.t.Logf("%d requests in the runs that were killed, and %d in the last", before, len(s.site.Hits())-before)
+
+	if kills == soakKills && len(s.site.Hits())-before >= soakPages {
+		s.t.Error("no run lasted until a commit, so nothing was resumed")
+	}
+
+	want := []string{s.site.URL + "/"}
+	for i := 1; i < soakPages; i++ {
+		want = append(want, s.site.URL+"/"+strconv.Itoa(i))
+	}
+	slices.Sort(want)
+	for name, read := range s.outputs {
+		got, err := read(filepath.Join(s.dir, name), s.site.URL)
+		if slices.Sort(got); err != nil || !slices.Equal(got, want) {
+			s.t.Errorf("%s has %d records of %d URLs, want %d: %v", name, len(got), len(slices.Compact(got)), soakPages, err)
+		}
+	}
+}
+
+type phase int
+
+const (
+	starting phase = iota
+	fetching
+	stopping
+)
+
+// kill runs the command, and kills it in one phase. It reports false if the command had ended by then.
+func (s *soak) kill(during phase) bool {
+	var stderr bytes.Buffer
+	cmd := s.command("--delay", "10ms")
+	cmd.Stderr = &stderr
+	if err := cmd.Start(); err != nil {
+		s.t.Fatal(err)
+	}
+	began, exited := time.Now(), make(chan struct{})
+	go func() { _ = cmd.Wait(); close(exited) }()
+	wait := func(least, most time.Duration) {
+		select {
+		case <-time.After(least + time.Duration(s.random.Float64()*float64(most-least))):
+		case <-exited:
+		}
+	}
+	if during != starting {
+		select {
+		case <-s.requested:
+			s.startUp = time.Since(began)
+		case <-exited:
+		}
+	}
+	switch during {
+	case starting:
+		wait(0, s.startUp)
+	case fetching:
+		wait(190*time.Millisecond, 250*time.Millisecond+s.shutDown) // from the first commit on
+	case stopping:
+		wait(20*time.Millisecond, 80*time.Millisecond)
+		_ = cmd.Process.Signal(os.Interrupt)
+		began = time.Now()
+		wait(0, s.shutDown)
+		s.shutDown *= 2 // until one ends by itself, and gives the true time
+	}
+	_ = cmd.Process.Kill()
+	<-exited
+	select {
+	case <-s.requested:
+	default:
+	}
+
+	switch status := cmd.ProcessState.ExitCode(); status {
+	case -1:
+		return true
+	case 130:
+		s.shutDown = time.Since(began)
+	case 0:
+	default:
+		s.t.Fatalf("exit status %d: %s", status, &stderr)
+	}
+	return false
+}
