@@ -65,7 +65,7 @@ func parseConfig(r io.Reader) ([]*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return settings, nil
 		} else if err != nil {
-			return nil, errors.New(unknownAnchor.ReplaceAllString(err.Error(), "a value that begins with * needs quotes"))
+			return nil, syntaxError(err, source)
 		}
 		switch top := document.Content[0]; {
 		case top.Kind == yaml.MappingNode:
@@ -74,6 +74,15 @@ func parseConfig(r io.Reader) ([]*yaml.Node, error) {
 			return nil, fmt.Errorf("line %d: expected settings such as \"max-depth: 2\"", top.Line)
 		}
 	}
+}
+
+func syntaxError(err error, source []byte) error {
+	message := unknownAnchor.ReplaceAllString(err.Error(), "a value that begins with * needs quotes")
+	// Text copied from a web page has them, and no editor shows them.
+	if before, _, found := bytes.Cut(source, []byte("\u00a0")); found {
+		message += fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", bytes.Count(before, []byte("\n"))+1)
+	}
+	return errors.New(message)
 }
 
 func unknownKey(key *yaml.Node, flags *pflag.FlagSet) error {

@@ -17,6 +17,7 @@ func (g *outputFlags) register(cmd *cobra.Command) {
 
 func (g *outputFlags) apply(p *plan) error {
 	targets := g.targets
+	// The records are not mixed in where another flag already writes to stdout.
 	if len(targets) == 0 && !slices.ContainsFunc(p.outputs, func(out output) bool { return out.name == stdoutName }) {
 		targets = []string{"-"}
 	}

@@ -48,8 +48,11 @@ func (g *seedFlags) apply(p *plan) error {
 			return err
 		})
 	}
-	if len(p.seeds) == 0 {
-		return errors.New("no seeds: give a URL, or --seeds FILE")
+	switch {
+	case len(p.seeds) > 0:
+		return nil
+	case g.config != "":
+		return fmt.Errorf("no seeds: %s has no urls, and no URL was given", g.config)
 	}
-	return nil
+	return errors.New("no seeds: give a URL, or --seeds FILE")
 }

@@ -20,14 +20,15 @@ func hints(o outcome) []hint {
 	failed := func(kind crawler.Kind) bool { return o.Failures[kind] > 0 }
 	refused := func(name string) bool { return seedsOnly && !depthLimited && o.TurnedAway[name] > 0 }
 	https := slices.ContainsFunc(o.plan.seeds, func(seed string) bool { return strings.HasPrefix(seed, "https:") })
+	certificate := slices.ContainsFunc(o.trail.lines, func(line string) bool { return strings.Contains(line, "x509:") })
 	return []hint{
 		{refused(middleware.NameScope), "links led outside the scope. A wider --scope, such as domain or any, follows them."},
 		{refused(middleware.NameInclude), "links matched no --include, which is searched in the whole URL."},
 		{refused(middleware.NameExclude), "links matched an --exclude, which is searched in the whole URL, host included."},
 		{seedsOnly && failed(crawler.KindRobots), "robots.txt kept the crawl out. If the site is yours, --ignore-robots overrides it."},
 		{failed(crawler.KindPrivateAddress), "private addresses were refused. --allow-private permits them."},
-		{!o.AnyPage && failed(crawler.KindTLS), "--ca-cert FILE trusts a private certificate authority."},
-		{!o.AnyPage && https && (failed(crawler.KindTLS) || failed(crawler.KindConnect) || failed(crawler.KindProtocol)),
+		{!o.AnyPage && failed(crawler.KindTLS) && certificate, "--ca-cert FILE trusts a private certificate authority."},
+		{!o.AnyPage && https && !certificate && (failed(crawler.KindTLS) || failed(crawler.KindConnect) || failed(crawler.KindProtocol)),
 			"if the site has no HTTPS, begin the seed with http://."},
 		{!o.AnyPage && failed(crawler.KindTimeout), "--timeout gives a slow server longer."},
 		{failed(crawler.KindTooLarge), "some responses were too large. --max-body and --max-header raise the limits."},
