@@ -1,0 +1,86 @@
+package main
+
+import (
+	"io"
+	"math"
+	"net/http"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestARaceIsCountedByTheServerAndMeasuresTheChildAlone(t *testing.T) {
+	const held = 128 << 20
+	memory := make([]byte, held)
+	for i := 0; i < held; i += os.Getpagesize() {
+		memory[i] = 1
+	}
+	defer runtime.KeepAlive(memory)
+
+	b := &bench{ctx: t.Context(), root: t.TempDir(), rounds: 2, without: []string{"absent"}, progress: io.Discard}
+	r := b.perform(scenario{name: "smoke", title: "Smoke", run: func(l *lab) error {
+		site := l.serve(func(*http.Request) string { return pageOf() })
+		addresses, err := site.listen(1)
+		if err != nil {
+			return err
+		}
+		origin := "http://" + addresses[0]
+		if err := l.writeLines("urls.txt", []string{origin + "/robots.txt", origin + "/a " + origin + "/b"}); err != nil {
+			return err
+		}
+		floor := contender{name: "floor", program: floorPackage, args: []string{l.path("urls.txt")}, check: exactly(2)}
+		results, err := l.race(site, floor, contender{name: "absent"})
+		if err != nil {
+			return err
+		}
+		if got := results["floor"]; got.wall() <= 0 || got.peak() < 1 || got.peak() > held/2e6 {
+			t.Errorf("%v s and %v MB", got.wall(), got.peak())
+		}
+		l.atMost("few", results["floor"].pages(), 1, " pages")
+		l.atLeast("many", results["floor"].pages(), 2, "")
+		l.atMost("left out", results["absent"].cpu(), 1, " s")
+		if _, err := l.runOnce(site, floor.checked(exactly(3))); err == nil {
+			t.Error("a run that lacked a page passed")
+		}
+		if _, err := l.runOnce(site, contender{name: "failing", program: floorPackage}); err == nil {
+			t.Error("a run that failed passed")
+		}
+		return nil
+	}})
+	if r.err != nil {
+		t.Fatal(r.err)
+	}
+	var out strings.Builder
+	writeMarkdown(&out, "", []report{r})
+	for _, want := range []string{
+		"| Smoke | few | 2 pages | at most 1 pages | **no** |", "| many | 2 | at least 2 | yes |",
+		"| left out | not measured | at most 1 s |  |", "| Smoke | floor | 2 |",
+	} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in\n%s", want, &out)
+		}
+	}
+}
+
+func TestAURLFetchedTwiceFailsTheCheck(t *testing.T) {
+	var s sample
+	s.traffic.add("http://a.test/", true)
+	s.traffic.add("http://a.test/", true)
+	if err := exactly(1)(s); err == nil || !strings.Contains(err.Error(), "http://a.test/ 2 times") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFiguresAreMedians(t *testing.T) {
+	r := result{samples: []sample{{stdout: "figure n 90\n"}, {stdout: "figure n 1\n"}, {stdout: "other\nfigure n 4\n"}}}
+	if n, missing := r.figure("n"), r.figure("m"); n != 4 || !math.IsNaN(missing) {
+		t.Errorf("got %v and %v", n, missing)
+	}
+}
+
+func TestAnUnknownScenarioIsRefused(t *testing.T) {
+	if err := run(t.Context(), []string{"jkd"}, io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), `"jkd"`) {
+		t.Errorf("got %v", err)
+	}
+}

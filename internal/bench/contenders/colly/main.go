@@ -1,0 +1,70 @@
+// Colly crawls a site the way colly's own examples do, and writes a line of JSON for each response.
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"log"
+	"net/http"
+	"net/url"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gocolly/colly/v2"
+
+	"github.com/trawl/trawl/internal/bench/contenders/loopback"
+)
+
+const connections = 16
+
+type record struct {
+	URL    string `json:"url"`
+	Status int    `json:"status"`
+	Size   int    `json:"size"`
+}
+
+func main() {
+	field := flag.String("field", "", "also read the text of what this CSS selector matches")
+	flag.Parse()
+	seed, err := url.Parse(flag.Arg(0))
+	check(err)
+	file, err := os.Create("out.jsonl")
+	check(err)
+	out := bufio.NewWriter(file)
+
+	c := colly.NewCollector(colly.AllowedDomains(seed.Hostname()), colly.Async())
+	c.WithTransport(loopback.Confine(&http.Transport{MaxIdleConnsPerHost: connections}))
+	c.SetRequestTimeout(0) // on few cores, the goroutines that parse can starve a download past the default
+	check(c.Limit(&colly.LimitRule{DomainGlob: "*", Parallelism: connections}))
+	c.OnHTML("a[href]", func(e *colly.HTMLElement) {
+		_ = e.Request.Visit(e.Attr("href")) // it fails for each link that is known or leads away
+	})
+	var fields atomic.Int64
+	if *field != "" {
+		c.OnHTML(*field, func(e *colly.HTMLElement) {
+			if e.Text != "" {
+				fields.Add(1)
+			}
+		})
+	}
+	var mu sync.Mutex
+	c.OnResponse(func(r *colly.Response) {
+		mu.Lock()
+		defer mu.Unlock()
+		check(json.NewEncoder(out).Encode(record{r.Request.URL.String(), r.StatusCode, len(r.Body)}))
+	})
+	check(c.Visit(seed.String()))
+	c.Wait()
+	check(out.Flush())
+	check(file.Close())
+	fmt.Println("figure fields", fields.Load())
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,113 @@
+// Hosts crawls across hosts with trawl as a library and a resolver of its own, and prints the
+// most that it held open.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"net/netip"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/extractors"
+	"github.com/trawl/trawl/middleware"
+)
+
+// resolver takes 5 ms to find the loopback address in a name such as h7.127.0.0.8.test.
+type resolver struct {
+	mu                sync.Mutex
+	total, open, most int
+}
+
+func (r *resolver) LookupNetIP(_ context.Context, _, host string) ([]netip.Addr, error) {
+	r.mu.Lock()
+	r.total, r.open, r.most = r.total+1, r.open+1, max(r.most, r.open+1)
+	r.mu.Unlock()
+	time.Sleep(5 * time.Millisecond)
+	r.mu.Lock()
+	r.open--
+	r.mu.Unlock()
+	_, literal, _ := strings.Cut(strings.TrimSuffix(host, ".test"), ".")
+	if addr, err := netip.ParseAddr(literal); err == nil && addr.IsLoopback() {
+		return []netip.Addr{addr}, nil
+	}
+	return nil, &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
+}
+
+// namesOnly leaves the resolver as the one way to an address.
+func namesOnly(base *http.Transport) http.RoundTripper {
+	dial := base.DialContext
+	base.Proxy = nil
+	base.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if !strings.Contains(address, ".test:") {
+			return nil, fmt.Errorf("%s is not a name under .test", address)
+		}
+		return dial(ctx, network, address)
+	}
+	return base
+}
+
+func main() {
+	concurrency := flag.Int("concurrency", 256, "requests in flight")
+	flag.Parse()
+	if err := run(*concurrency, flag.Args()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(concurrency int, seeds []string) error {
+	names := new(resolver)
+	c, err := crawler.New(crawler.Config{
+		Middleware: middleware.Standard(middleware.Scope(middleware.ScopeAny)), Extractors: []crawler.Extractor{extractors.Links()},
+		Concurrency: concurrency, Resolver: names, Transport: namesOnly,
+	})
+	if err != nil {
+		return err
+	}
+	const early, late = 50_000, 95_000 // records
+	var files, idle, records int
+	var kept int64
+	before := openFiles()
+	for _, err := range c.Records(context.Background(), seeds...) {
+		if err != nil {
+			return err
+		}
+		if records++; records%250 == 0 {
+			open := openFiles()
+			files, idle = max(files, open), max(idle, open-before-c.Stats().InFlight)
+		}
+		switch records {
+		case early:
+			kept -= liveHeap()
+		case late:
+			kept += liveHeap()
+		}
+	}
+	fmt.Printf("figure files %d\nfigure idle %d\nfigure lookups %d\nfigure parallel-lookups %d\nfigure kept-per-host %d\n",
+		files, idle, names.total, names.most, kept/(late-early))
+	return nil
+}
+
+func openFiles() int {
+	entries, err := os.ReadDir("/proc/self/fd")
+	if err != nil {
+		log.Fatal(err)
+	}
+	return len(entries)
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}

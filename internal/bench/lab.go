@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const module = "github.com/trawl/trawl/"
+
+// The packages of the programs that most scenarios run.
+const (
+	trawlPackage = "cmd/trawl"
+	floorPackage = "internal/bench/contenders/floor"
+	collyPackage = "internal/bench/contenders/colly"
+)
+
+// A bench is what all scenarios share.
+type bench struct {
+	ctx      context.Context
+	root     string // a temporary folder
+	rounds   int
+	without  []string
+	progress io.Writer
+}
+
+// A lab is one scenario's workplace. Its servers and files go when the scenario ends.
+type lab struct {
+	*bench
+	report
+	dir      string
+	cleanups []func()
+}
+
+func (b *bench) perform(s scenario) report {
+	fmt.Fprintf(b.progress, "%s: %s\n", s.name, s.title)
+	l := &lab{bench: b, report: report{title: s.title}}
+	if l.dir, l.err = os.MkdirTemp(b.root, s.name+"-"); l.err != nil {
+		return l.report
+	}
+	defer func() {
+		for _, cleanup := range slices.Backward(l.cleanups) {
+			cleanup()
+		}
+		_ = os.RemoveAll(l.dir) // the root goes at the end in any case
+	}()
+	l.err = s.run(l)
+	return l.report
+}
+
+func (l *lab) atEnd(cleanup func()) { l.cleanups = append(l.cleanups, cleanup) }
+
+// path names a file in the scenario's folder.
+func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }
+
+func (l *lab) writeLines(name string, lines []string) error {
+	return os.WriteFile(l.path(name), []byte(strings.Join(lines, "\n")+"\n"), 0o600)
+}
+
+// program finds a program on PATH or, if the name has a slash, builds that package of the module once.
+func (b *bench) program(name string) (string, error) {
+	if !strings.Contains(name, "/") {
+		if found, err := exec.LookPath("/usr/sbin/" + name); err == nil { // not on an ordinary user's PATH
+			return found, nil
+		}
+		return exec.LookPath(name)
+	}
+	binary := filepath.Join(b.root, "bin", path.Base(name))
+	if _, err := os.Stat(binary); err == nil {
+		return binary, nil
+	}
+	build := exec.CommandContext(b.ctx, "go", "build", "-buildvcs=false", "-o", binary, module+name)
+	if out, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", name, err, out)
+	}
+	return binary, nil
+}

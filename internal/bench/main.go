@@ -1,0 +1,118 @@
+// Bench measures trawl against other crawlers on loopback servers that it starts, and prints
+// Markdown. It needs Linux. docs/performance.md gives the method.
+//
+//	go run ./internal/bench [-n 3] [-long] [-without colly,wget2] [SCENARIO...]
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// A scenario is one piece of work with its targets. Each has a file of its own.
+type scenario struct {
+	name  string // chooses it on the command line
+	title string
+	long  bool // runs only if it is named, or with -long
+	run   func(*lab) error
+}
+
+// scenarios lists them in the order of the report.
+func scenarios() []scenario {
+	return []scenario{
+		jdkScenario(),
+		postgresDocsScenario(),
+		pythonDocsScenario(),
+		tlsScenario(),
+		onHTMLScenario(),
+		broadScenario(),
+		deepScenario(),
+		deepStateScenario(),
+		latencyScenario(),
+		hostsScenario(),
+	}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	if err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+// run fails if a scenario could not be measured. A missed target is only reported.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	rounds := flags.Int("n", 3, "runs of each contender; the slowest run once")
+	long := flags.Bool("long", false, "also run the long scenarios")
+	without := flags.String("without", "", "contenders to leave out, as in colly,wget2")
+	flags.Usage = func() {
+		fmt.Fprintln(stderr, "Usage: go run ./internal/bench [flags] [SCENARIO...]")
+		flags.PrintDefaults()
+		fmt.Fprintln(stderr, "Scenarios (* is long):")
+		for _, s := range scenarios() {
+			if s.long {
+				s.name += "*"
+			}
+			fmt.Fprintf(stderr, "  %-12s %s\n", s.name, s.title)
+		}
+	}
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if *rounds < 1 {
+		return fmt.Errorf("-n must be at least 1, not %d", *rounds)
+	}
+	chosen, err := choose(flags.Args(), *long)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "trawl-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+
+	shared := &bench{ctx: ctx, root: dir, rounds: *rounds, without: strings.Split(*without, ","), progress: stderr}
+	machine := describeMachine(ctx)
+	var reports []report
+	var failures []error
+	for _, s := range chosen {
+		if ctx.Err() != nil {
+			break
+		}
+		r := shared.perform(s)
+		if reports = append(reports, r); r.err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", s.name, r.err))
+		}
+	}
+	writeMarkdown(stdout, machine, reports)
+	return errors.Join(failures...)
+}
+
+func choose(names []string, long bool) ([]scenario, error) {
+	all := scenarios()
+	for _, name := range names {
+		if !slices.ContainsFunc(all, func(s scenario) bool { return s.name == name }) {
+			return nil, fmt.Errorf("no scenario is called %q; -help lists them", name)
+		}
+	}
+	return slices.DeleteFunc(all, func(s scenario) bool {
+		if len(names) > 0 {
+			return !slices.Contains(names, s.name)
+		}
+		return s.long && !long
+	}), nil
+}

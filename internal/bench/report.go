@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+// A report is what one scenario found.
+type report struct {
+	title   string
+	results []result
+	targets []target
+	err     error
+}
+
+// A target is a row of the first table.
+type target struct{ figure, measured, goal, verdict string }
+
+// atMost reports a figure against its upper limit. The unit follows the number, as "×" or " MB" do.
+func (r *report) atMost(figure string, value, limit float64, unit string) {
+	r.judge(figure, value, unit, "at most "+number(limit)+unit, value <= limit)
+}
+
+// atLeast reports a figure against its lower limit.
+func (r *report) atLeast(figure string, value, limit float64, unit string) {
+	r.judge(figure, value, unit, "at least "+number(limit)+unit, value >= limit)
+}
+
+// note reports a figure that has no target.
+func (r *report) note(figure string, value float64, unit string) {
+	r.judge(figure, value, unit, "", false)
+}
+
+func (r *report) judge(figure string, value float64, unit, goal string, met bool) {
+	t := target{figure: figure, measured: number(value) + unit, goal: goal}
+	switch {
+	case math.IsNaN(value):
+		t.measured = "not measured"
+	case goal == "":
+	case met:
+		t.verdict = "yes"
+	default:
+		t.verdict = "**no**"
+	}
+	r.targets = append(r.targets, t)
+}
+
+// number gives three digits or so, and a whole number as it is.
+func number(value float64) string {
+	switch size := math.Abs(value); {
+	case size >= 1000:
+		digits := strconv.FormatFloat(value, 'f', 0, 64)
+		for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+			digits = digits[:at] + "," + digits[at:]
+		}
+		return digits
+	case size >= 100:
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(value, 'g', 3, 64)
+}
+
+func writeMarkdown(w io.Writer, machine string, reports []report) {
+	fmt.Fprintf(w, "%s\n\n| Work | Figure | Measured | Target | Met |\n|---|---|--:|---|---|\n", machine)
+	for _, r := range reports {
+		if r.err != nil {
+			r.targets = append(r.targets, target{figure: "the scenario failed", verdict: "**no**"})
+		}
+		for _, t := range r.targets {
+			fmt.Fprintf(w, "| %s | %s | %s | %s | %s |\n", r.title, t.figure, t.measured, t.goal, t.verdict)
+			r.title = ""
+		}
+	}
+	fmt.Fprint(w, "\n| Work | Contender | Runs | Wall (s) | CPU (s) | Peak (MB) | Pages |\n|---|---|--:|--:|--:|--:|--:|\n")
+	for _, r := range reports {
+		for _, c := range r.results {
+			fmt.Fprintf(w, "| %s | %s | %d | %.2f | %.2f | %.0f | %s |\n", r.title, c.name, len(c.samples), c.wall(), c.cpu(), c.peak(), number(c.pages()))
+			r.title = ""
+		}
+	}
+}
+
+func describeMachine(ctx context.Context) string {
+	find := func(pattern string, text []byte) string {
+		if match := regexp.MustCompile(pattern).FindSubmatch(text); match != nil {
+			return strings.TrimSpace(string(match[1]))
+		}
+		return "unknown"
+	}
+	// What cannot be read is reported as unknown.
+	cpu, _ := os.ReadFile("/proc/cpuinfo")
+	memory, _ := os.ReadFile("/proc/meminfo")
+	load, _ := os.ReadFile("/proc/loadavg")
+	wget2, _ := exec.CommandContext(ctx, "wget2", "--version").Output()
+	kib, _ := strconv.ParseFloat(find(`MemTotal:\s*(\d+)`, memory), 64)
+	return fmt.Sprintf("Measured on %s with %d cores and %.0f GiB, shared with the servers; %s/%s, %s, wget2 %s; load average %s at the start.",
+		find(`model name\s*:(.*)`, cpu), runtime.NumCPU(), kib/(1<<20), runtime.GOOS, runtime.GOARCH, runtime.Version(),
+		find(`Wget2 (\S+)`, wget2), find(`^(\S+)`, load))
+}

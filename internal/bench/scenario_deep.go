@@ -1,0 +1,58 @@
+package main
+
+import (
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// deepLinks is how many new pages each page of the deep site links to.
+const deepLinks = 10
+
+// A deepSite is one host without an end.
+type deepSite struct {
+	*goServer
+	seed string
+}
+
+func (l *lab) serveDeep() (deepSite, error) {
+	const folder = "/catalogue/items/"
+	server := l.serve(func(r *http.Request) string {
+		n, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Path, folder))
+		var links [deepLinks]string
+		for i := range links {
+			links[i] = folder + strconv.Itoa(n*deepLinks+1+i)
+		}
+		return pageOf(links[:]...)
+	})
+	addresses, err := server.listen(1)
+	if err != nil {
+		return deepSite{}, err
+	}
+	return deepSite{server, "http://" + addresses[0] + folder + "0"}, nil
+}
+
+// trawl crawls until it has requested so many pages, and then knows ten times as many URLs.
+func (s deepSite) trawl(name string, pages int, args ...string) contender {
+	return trawl(name, append([]string{s.seed, "--per-host", "16", "--max-pages", strconv.Itoa(pages)}, args...)...).checked(exactly(pages))
+}
+
+func deepScenario() scenario {
+	const few, many = 20_000, 200_000
+	return scenario{name: "deep", title: "One host, ten new links a page", run: func(l *lab) error {
+		site, err := l.serveDeep()
+		if err != nil {
+			return err
+		}
+		r, err := l.race(site, site.trawl("trawl, 20,000 pages", few), site.trawl("trawl, 200,000 pages", many))
+		if err != nil {
+			return err
+		}
+		short, long := r["trawl, 20,000 pages"], r["trawl, 200,000 pages"]
+		l.atMost("change in CPU for each page", 100*math.Abs(long.cpu()/many/(short.cpu()/few)-1), 20, "%")
+		l.atMost("peak memory for each of 2 million known URLs", long.peak()*1e6/(many*deepLinks), 200, " B")
+		l.note("the same for 200,000, with the program's fixed memory", short.peak()*1e6/(few*deepLinks), " B")
+		return nil
+	}}
+}
