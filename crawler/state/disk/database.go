@@ -50,8 +50,11 @@ func options(f *fuse, access store.Access) *pebble.Options {
 		FS: f, ReadOnly: access == store.ReadOnly, Logger: logger{f},
 		// Named, so that a newer Pebble does not change what is stored.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
-		// The memtables are taken out of the cache. The rest holds the filters of 20 million URLs.
-		CacheSize: 64 << 20, MemTableSize: 16 << 20,
+		// A resumed crawl first replays a memtable or two. They are taken out of the cache, whose
+		// rest holds the filters of 20 million URLs.
+		CacheSize: 52 << 20, MemTableSize: 8 << 20,
+		// Marks fall evenly, so each compaction rewrites a whole level of them: make few.
+		L0CompactionThreshold: 16,
 		// A commit that waited for a compaction would wait for ever once the fuse has blown.
 		L0StopWritesThreshold: 1000,
 		// Sockets need descriptors too.
@@ -67,7 +70,10 @@ func options(f *fuse, access store.Access) *pebble.Options {
 	}
 	// Most look-ups are for URLs that are new. The other levels inherit this.
 	o.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	o.TargetFileSizes[0] = 4 << 20
+	// No file spans two tables, or the queue, which only grows at its ends, would be rewritten with the marks.
+	o.Experimental.SpanPolicyFunc = func(first []byte) (pebble.SpanPolicy, []byte, error) {
+		return pebble.SpanPolicy{}, table(first[0]).end(), nil
+	}
 	return o
 }
 
