@@ -94,7 +94,7 @@ func (l *ledger) open(seeds []arrival) error {
 func (l *ledger) work() {
 	ticker := time.NewTicker(commitInterval)
 	defer ticker.Stop()
-	tick := l.commit
+	tick, hurried := l.commit, false
 	if l.fleet != nil {
 		tick = l.sync
 		tick()
@@ -107,7 +107,15 @@ func (l *ledger) work() {
 			l.admitArrivals(l.journal.takeArrivals(), l.commitIfFull)
 			l.endRound(0)
 		case <-ticker.C:
+			if hurried {
+				ticker.Reset(commitInterval)
+			}
+			hurried = false
 			tick()
+		}
+		if !hurried && l.starved() {
+			hurried = true
+			ticker.Reset(hurriedSync)
 		}
 		l.commitIfFull()
 	}

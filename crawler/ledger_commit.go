@@ -42,7 +42,7 @@ func (l *ledger) restoreSinks() error {
 	}
 	var continued, begun []restoration
 	l.writers = map[string]string{}
-	moved := map[string]bool{}
+	moved, partial := map[string]bool{}, map[string]bool{}
 	for _, sink := range l.config.Sinks {
 		durable, ok := sink.(DurableSink)
 		if !ok {
@@ -61,6 +61,9 @@ func (l *ledger) restoreSinks() error {
 		if err == nil && mark.Base != l.manifest.Base {
 			mark, err = l.movedBookmark(durable, moved)
 		}
+		if err == nil && l.fleet != nil {
+			partial[durable.Name()], err = l.isPartial(durable, value == nil)
+		}
 		if err != nil {
 			return stateError(err)
 		}
@@ -78,7 +81,7 @@ func (l *ledger) restoreSinks() error {
 			return sinkError(r.sink, err)
 		}
 		switch settled := l.settled(); {
-		case l.fleet != nil || settled == r.settled:
+		case partial[r.sink.Name()] || settled == r.settled:
 		case r.position == nil:
 			l.warn(fmt.Sprintf("%s is new to this crawl, so it lacks the %d records of earlier runs", r.sink.Name(), settled))
 		default:

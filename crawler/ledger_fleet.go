@@ -25,6 +25,7 @@ type fleet struct {
 
 	claim   int64 // starts that the fleet has granted, and that are not yet counted
 	started int64 // since the last sync
+	stalled int   // syncs in a row without a start
 	swept   bool
 }
 
@@ -35,6 +36,14 @@ type postedLink struct {
 
 func newFleet() *fleet {
 	return &fleet{hosts: map[string]bool{}, leaving: map[string]func(){}, outbox: map[string][]letter{}, posted: map[postedLink]int{}}
+}
+
+// hurriedSync is how soon a starved worker syncs.
+const hurriedSync = 10 * time.Millisecond
+
+// starved reports whether a worker has run out of work, and its next sync may bring more or end the crawl.
+func (l *ledger) starved() bool {
+	return l.fleet != nil && l.frontier.Size() == 0 && l.fleet.letters+len(l.fleet.consumed)+len(l.records) > 0
 }
 
 // sync commits, then exchanges hosts, mail and totals with the other workers.
@@ -67,7 +76,11 @@ func (l *ledger) report() store.Report {
 		report.Capacity = 0
 	}
 	if l.pageLimit < math.MaxInt64 {
-		if report.PageLimit = l.pageLimit; l.frontier.Size() == 0 || paused {
+		// A worker whose hosts are all waiting lets the others have a chance at its claim now and then.
+		if f.stalled++; f.started > 0 {
+			f.stalled = 0
+		}
+		if report.PageLimit = l.pageLimit; l.frontier.Size() == 0 || paused || f.stalled%5 == 4 {
 			f.claim -= l.scheduler.SetBudget(0)
 		} else {
 			// Enough for twice the pace of the last interval, so that a claim keeps up without hoarding.
@@ -91,8 +104,9 @@ func (l *ledger) handOver() (released []store.Handover) {
 	candidates = slices.DeleteFunc(candidates, func(host string) bool {
 		inFlight, wait := l.scheduler.Activity(host)
 		waits[host] = wait
-		// An idle host is kept until its wait is over, since the fleet forgets a host without work.
-		return inFlight > 0 || wait > 0 && l.frontier.Pending(host) == 0
+		// A plugin that holds a host is about to fetch from it. An idle host is kept until its wait
+		// is over, since the fleet forgets a host without work.
+		return inFlight > 0 || l.scheduler.Wanted(host, handover) || wait > 0 && l.frontier.Pending(host) == 0
 	})
 	for _, host := range l.frontier.Forget(candidates) {
 		if lift := f.leaving[host]; lift != nil {
@@ -111,6 +125,7 @@ func (l *ledger) hear(news *store.News) {
 	l.giveUp(news.Surplus)
 	for _, lease := range news.Acquired {
 		f.hosts[lease.Host] = true
+		l.frontier.Regain(lease.Host)
 		if lease.Wait > 0 {
 			l.scheduler.PauseHost(lease.Host, time.Now().Add(lease.Wait), "another worker's last request")
 		}
@@ -122,6 +137,9 @@ func (l *ledger) hear(news *store.News) {
 		l.scheduler.AddBudget(news.Granted)
 	}
 }
+
+// handover owns the hold on a host that is being given up.
+const handover = "a handover to another worker"
 
 // giveUp stops starting requests on n hosts, choosing those that will go quiet soonest.
 func (l *ledger) giveUp(n int) {
@@ -138,7 +156,7 @@ func (l *ledger) giveUp(n int) {
 	}
 	slices.SortFunc(hosts, func(a, b string) int { return cmp.Compare(inFlight[a], inFlight[b]) })
 	for _, host := range hosts[:min(n, len(hosts))] {
-		f.leaving[host] = l.scheduler.Hold(host, "a handover to another worker")
+		f.leaving[host] = l.scheduler.Hold(host, handover)
 	}
 }
 

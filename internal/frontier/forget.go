@@ -32,15 +32,28 @@ func (f *Frontier) Forget(names []string) (forgotten []string) {
 	}
 	for _, name := range names {
 		if h := f.hosts[name]; h == nil || f.forget(h, jobs[h]) {
-			forgotten = append(forgotten, name)
+			forgotten, f.forgotten[name] = append(forgotten, name), true
 		}
 	}
-	// Whoever holds these hosts next will change their marks.
-	if len(forgotten) > 0 {
-		clear(f.young)
-		clear(f.old)
+	if len(f.forgotten) > cacheGeneration {
+		f.dropCache()
 	}
 	return forgotten
+}
+
+// Regain must be called, with nothing uncommitted, before a host that may have been forgotten is
+// used again, as another worker may have changed its marks. Until then, those that are cached
+// still say truly that a URL has entered.
+func (f *Frontier) Regain(name string) {
+	if f.forgotten[name] {
+		f.dropCache()
+	}
+}
+
+func (f *Frontier) dropCache() {
+	clear(f.young)
+	clear(f.old)
+	clear(f.forgotten)
 }
 
 func (f *Frontier) forget(h *host, jobs []*Job) bool {

@@ -39,6 +39,7 @@ type Frontier struct {
 	young, old map[weburl.ID]store.PackedMark // the cache, in two generations
 	marks      map[weburl.ID]store.KeyedMark  // uncommitted; each is also in young
 	entries    map[weburl.ID]*store.Entry     // uncommitted
+	forgotten  map[string]bool                // hosts whose cached marks may be out of date
 
 	hosts   map[string]*host
 	touched []*host
@@ -55,7 +56,7 @@ type Frontier struct {
 // New returns a frontier without lanes.
 func New(ctx context.Context, options Options) *Frontier {
 	return &Frontier{
-		Options: options, ctx: ctx,
+		Options: options, ctx: ctx, forgotten: map[string]bool{},
 		young: map[weburl.ID]store.PackedMark{}, marks: map[weburl.ID]store.KeyedMark{}, entries: map[weburl.ID]*store.Entry{},
 		hosts: map[string]*host{}, jobs: map[place]*Job{}, removed: map[store.Slot]bool{}, resized: map[store.Lane]store.LaneSize{},
 	}

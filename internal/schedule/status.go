@@ -41,6 +41,18 @@ func (s *Scheduler) Activity(name string) (inFlight int, wait time.Duration) {
 	return h.inFlight, max(time.Until(until), 0)
 }
 
+// Wanted reports whether a Side task waits for the host, or an owner other than this one holds it.
+func (s *Scheduler) Wanted(name, owner string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	h := s.hosts[name]
+	if h == nil {
+		return false
+	}
+	best := h.tasks.top()
+	return best != nil && best.Class == Side || slices.ContainsFunc(h.holds, func(other string) bool { return other != owner })
+}
+
 // HostStatus says what one host is doing.
 type HostStatus struct {
 	Name              string

@@ -51,7 +51,26 @@ func (m mortalState) Open(ctx context.Context, access store.Access) (store.Store
 	if err != nil {
 		return nil, err
 	}
+	if shared, ok := s.(store.Shared); ok {
+		return mortalShared{shared, m.crash}, nil
+	}
 	return mortalStore{s, m.crash}, nil
+}
+
+type mortalShared struct {
+	store.Shared
+	crash *crash
+}
+
+func (m mortalShared) Commit(ctx context.Context, batch *store.Batch) error {
+	return mortalStore{m.Shared, m.crash}.Commit(ctx, batch)
+}
+
+func (m mortalShared) Sync(ctx context.Context, report store.Report) (*store.News, error) {
+	if m.crash.dead.Load() {
+		return nil, errCrash
+	}
+	return m.Shared.Sync(ctx, report)
 }
 
 type mortalStore struct {

@@ -1,0 +1,91 @@
+package postgres
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/trawl/trawl/internal/store"
+)
+
+// A flusher is a sink that can write its rows in another's transaction, as that of sinks/postgres can.
+type flusher interface {
+	// Join reports whether the sink's own connection has the same identity. If so, it leaves its rows to Flush.
+	Join(ctx context.Context, identity string) (bool, error)
+	// Flush writes the rows since the last Publish. It is called again if the transaction is lost.
+	Flush(ctx context.Context, tx pgx.Tx) error
+}
+
+func (w *worker) Enlist(ctx context.Context, output store.Output) (bool, error) {
+	sink, ok := output.(flusher)
+	if !ok {
+		return false, nil
+	}
+	// A restart of the server between the two sides' questions would make them differ.
+	for asked := ""; ; {
+		var identity string
+		if err := w.send(ctx, func(b *pgx.Batch) {
+			scan(b.Queue(`
+				select concat_ws('|', extract(epoch from pg_postmaster_start_time()),
+					(select oid from pg_database where datname = current_database()), current_user)`), &identity)
+		}); err != nil || identity == asked {
+			return false, err
+		}
+		joined, err := sink.Join(ctx, identity)
+		if err != nil {
+			return false, err
+		}
+		if asked = identity; joined {
+			w.enlisted = append(w.enlisted, sink)
+			return true, nil
+		}
+	}
+}
+
+// ClaimWriter returns the machine's name with the lowest number that no living worker has.
+func (w *worker) ClaimWriter(ctx context.Context, output store.Output) (string, error) {
+	digest := sha256.Sum256([]byte(output.Name()))
+	for number := 1; ; number++ {
+		name := fmt.Sprintf("%s-%d", w.options.Machine, number)
+		if claimed, err := w.claimName(ctx, digest[:], name); claimed || err != nil {
+			return name, err
+		}
+	}
+}
+
+// claimName gives up only once the name's holder has shown that it lives. If that is this very
+// worker before a crash, another name would make it empty its own file.
+func (w *worker) claimName(ctx context.Context, output []byte, name string) (bool, error) {
+	type holder struct {
+		Worker  int64
+		Expires time.Time
+	}
+	for first := (holder{}); ; {
+		var holders []holder
+		if err := w.send(ctx, func(b *pgx.Batch) {
+			b.Queue(`
+				insert into trawl_state.writers select crawl, $2, $3, id from trawl_state.workers where id = $1 for key share
+				on conflict do nothing`, w.id, output, name)
+			collect(b.Queue(`
+				select worker, expires from trawl_state.writers join trawl_state.leases using (worker) where (crawl, output, name) = ($1, $2, $3)`,
+				w.crawl, output, name), &holders, pgx.RowToStructByPos[holder])
+		}); err != nil {
+			return false, err
+		}
+		switch {
+		case len(holders) == 0:
+		case holders[0].Worker == w.id:
+			return true, nil
+		case holders[0].Worker != first.Worker:
+			first = holders[0]
+		case holders[0].Expires.After(first.Expires):
+			return false, nil
+		}
+		if err := sleep(ctx, 2*pollInterval); err != nil {
+			return false, err
+		}
+	}
+}

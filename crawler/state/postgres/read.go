@@ -1,0 +1,165 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/trawl/trawl/internal/store"
+)
+
+// A reader is a store.Store that only reads.
+type reader struct {
+	*database
+	crawl int32
+}
+
+func (r *reader) Durable() bool { return true }
+
+func (r *reader) Commit(context.Context, *store.Batch) error {
+	return errors.New("it was opened only for reading")
+}
+
+func (r *reader) Close() error {
+	r.close()
+	return nil
+}
+
+func (r *reader) Marks(ctx context.Context, keys []store.Key) (marks []store.Mark, err error) {
+	var wanted pageColumns
+	for _, key := range keys {
+		wanted.add(key)
+	}
+	err = r.send(ctx, func(b *pgx.Batch) {
+		collect(b.Queue(`
+			select (select mark from trawl_state.marks m where (m.crawl, m.host, m.id) = ($1, k.host, k.id))
+			from unnest($2::bigint[], $3::uuid[]) with ordinality k (host, id, n) order by n`,
+			r.crawl, wanted.hosts, wanted.ids), &marks, readMark)
+	})
+	return marks, err
+}
+
+func readMark(row pgx.CollectableRow) (store.Mark, error) {
+	var data pgtype.DriverBytes
+	if err := row.Scan(&data); err != nil || data == nil {
+		return store.Mark{}, err
+	}
+	if len(data) != len(store.PackedMark{}) {
+		return store.Mark{}, fmt.Errorf("mark: %w", store.ErrDamaged)
+	}
+	return store.PackedMark(data).Unpack(), nil
+}
+
+func (r *reader) Entry(ctx context.Context, key store.Key) (*store.Entry, error) {
+	var entries []*store.Entry
+	host, id := pageKey(key)
+	err := r.send(ctx, func(b *pgx.Batch) {
+		collect(b.Queue(`select data from trawl_state.entries where (crawl, host, id) = ($1, $2, $3)`, r.crawl, host, id), &entries, readEntry)
+	})
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	return entries[0], nil
+}
+
+func (r *reader) Entries(ctx context.Context, after *store.Key, limit int) (entries []*store.Entry, err error) {
+	err = r.send(ctx, func(b *pgx.Batch) {
+		if after == nil {
+			collect(b.Queue(`select data from trawl_state.entries where crawl = $1 order by host, id limit $2`, r.crawl, limit), &entries, readEntry)
+			return
+		}
+		host, id := pageKey(*after)
+		collect(b.Queue(`select data from trawl_state.entries where crawl = $1 and (host, id) > ($2, $3) order by host, id limit $4`,
+			r.crawl, host, id, limit), &entries, readEntry)
+	})
+	return entries, err
+}
+
+func readEntry(row pgx.CollectableRow) (*store.Entry, error) {
+	var data pgtype.DriverBytes
+	if err := row.Scan(&data); err != nil {
+		return nil, err
+	}
+	return store.ParseEntry(data)
+}
+
+func (r *reader) Lanes(ctx context.Context) (lanes []store.LaneSize, err error) {
+	err = r.send(ctx, func(b *pgx.Batch) {
+		collect(b.Queue(`select name, begun, priority, depth, size, last from trawl_state.lanes where crawl = $1`, r.crawl), &lanes, readLane)
+	})
+	return lanes, err
+}
+
+func readLane(row pgx.CollectableRow) (l store.LaneSize, err error) {
+	err = row.Scan(&l.Lane.Host, &l.Lane.Begun, &l.Lane.Priority, &l.Lane.Depth, &l.Size, &l.Last)
+	return l, err
+}
+
+func (r *reader) Items(ctx context.Context, lane store.Lane, after uint64, limit int) (items []*store.Item, err error) {
+	readItem := func(row pgx.CollectableRow) (*store.Item, error) {
+		var data pgtype.DriverBytes
+		slot := store.Slot{Lane: lane}
+		if err := row.Scan(&slot.Seq, &data); err != nil {
+			return nil, err
+		}
+		return store.ParseItem(slot, data)
+	}
+	err = r.send(ctx, func(b *pgx.Batch) {
+		collect(b.Queue(`
+			select seq, data from trawl_state.items
+			where (crawl, host, begun, priority, depth) = ($1, $2, $3, $4, $5) and seq > $6 order by seq limit $7`,
+			r.crawl, hostKey(lane.Host), lane.Begun, int16(lane.Priority), lane.Depth, int64(after), limit), &items, readItem)
+	})
+	return items, err
+}
+
+func (r *reader) Value(ctx context.Context, key string) (value []byte, err error) {
+	err = r.send(ctx, func(b *pgx.Batch) {
+		scan(b.Queue(`
+			select (select value from trawl_state.values
+				where crawl = $1 and substr(key, 1, 256) = substr($2::bytea, 1, 256) and sha256(key) = sha256($2))`,
+			r.crawl, []byte(key)), &value)
+	})
+	return value, err
+}
+
+func (r *reader) Values(ctx context.Context, prefix string) (values map[string][]byte, err error) {
+	first := []byte(prefix[:min(len(prefix), indexedKey)])
+	last := append(bytes.Clone(first), bytes.Repeat([]byte{0xff}, indexedKey-len(first))...)
+	err = r.send(ctx, func(b *pgx.Batch) {
+		collectMap(b.Queue(`
+			select key, value from trawl_state.values
+			where crawl = $1 and substr(key, 1, 256) between $2 and $3 and position($4::bytea in key) = 1 and value is not null`,
+			r.crawl, first, last, []byte(prefix)), &values)
+	})
+	return values, err
+}
+
+func (r *reader) Counters(ctx context.Context) (totals map[string]int64, err error) {
+	err = r.send(ctx, func(b *pgx.Batch) { r.queueCounters(b, &totals) })
+	return totals, err
+}
+
+func (r *reader) queueCounters(b *pgx.Batch, totals *map[string]int64) {
+	collectMap(b.Queue(`select key, sum(total)::bigint from trawl_state.counters where crawl = $1 group by key`, r.crawl), totals)
+}
+
+// collectMap has a queued query's pairs of key and value read into *target.
+func collectMap[T any](query *pgx.QueuedQuery, target *map[string]T) {
+	query.Query(func(rows pgx.Rows) error {
+		*target = map[string]T{}
+		for rows.Next() {
+			var key pgtype.DriverBytes
+			var value T
+			if err := rows.Scan(&key, &value); err != nil {
+				return err
+			}
+			(*target)[string(key)] = value
+		}
+		return rows.Err()
+	})
+}

@@ -1,0 +1,115 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/trawl/trawl/internal/store"
+)
+
+const (
+	// pollInterval is how often a worker looks again at what it is waiting for.
+	pollInterval = 25 * time.Millisecond
+	// leaveTimeout bounds Close. A worker that cannot leave is dismissed when its lease runs out.
+	leaveTimeout = 3 * time.Second
+)
+
+// A worker is one member of a crawl's fleet. It is a store.Shared.
+type worker struct {
+	reader
+	options Options
+	id      int64
+	lease   *lease
+
+	// These belong to the goroutine that commits.
+	seq       int64            // the number of the last write
+	owned     int              // hosts
+	delivered map[int64]string // the host of each packet of the last Sync
+	enlisted  []flusher
+	// The snapshots of the database as the worker joined, and as of the values that it last heard of.
+	joinedAt, heardAt string
+}
+
+var _ store.Shared = (*worker)(nil)
+
+// join waits for its turn, which lasts until the worker's first write.
+func join(ctx context.Context, db *database, options Options) (*worker, error) {
+	w := &worker{reader: reader{database: db}, options: options}
+	if err := db.do(ctx, migrate); err != nil {
+		return nil, err
+	}
+	for wait := pollInterval; ; wait = min(2*wait, 8*pollInterval) {
+		sent := time.Now()
+		if err := w.register(ctx); err != nil {
+			return nil, err
+		}
+		if w.id != 0 {
+			w.heardAt, w.lease = w.joinedAt, keepLease(w, sent)
+			return w, nil
+		}
+		// The one whose turn it is may be dead, with nobody else to notice.
+		if err := db.do(ctx, w.reap); err != nil {
+			return nil, err
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// register sets the worker's id, unless another is joining.
+func (w *worker) register(ctx context.Context) error {
+	return w.send(ctx, func(b *pgx.Batch) {
+		b.Queue(`
+			insert into trawl_state.crawls (name) select $1 where not exists (select from trawl_state.crawls where name = $1)
+			on conflict do nothing`, w.options.Name)
+		// Looking first avoids a wait for the transaction of a joining worker, which may be frozen.
+		b.Queue(`
+			with joined as (
+				insert into trawl_state.workers (crawl, session)
+				select id, $2 from trawl_state.crawls c
+				where name = $1 and not exists (select from trawl_state.workers where crawl = c.id and joining) for key share
+				on conflict do nothing returning id)
+			insert into trawl_state.leases select id, clock_timestamp() + $3::interval from joined`, w.options.Name, w.session, w.options.Lease)
+		b.Queue(`select id, crawl, pg_current_snapshot()::text from trawl_state.workers where session = $1`, w.session).Query(func(rows pgx.Rows) error {
+			if w.id = 0; rows.Next() {
+				return rows.Scan(&w.id, &w.crawl, &w.joinedAt)
+			}
+			return rows.Err()
+		})
+	})
+}
+
+func (w *worker) Name() string { return w.options.Name }
+
+func (w *worker) Leased() bool { return w.life.Err() == nil && w.lease.holds() }
+
+// Peers also counts those whose lease has run out, until they are dismissed: they could still wake and write.
+func (w *worker) Peers(ctx context.Context) (peers int, err error) {
+	err = w.send(ctx, func(b *pgx.Batch) {
+		scan(b.Queue(`select count(*) from trawl_state.workers where crawl = $1 and id <> $2`, w.crawl, w.id), &peers)
+	})
+	return peers, err
+}
+
+func (w *worker) Close() error {
+	w.end(fmt.Errorf("worker %d has left", w.id))
+	w.lease.stopped.Wait()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.life), leaveTimeout)
+	defer cancel()
+	leave := func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, `select trawl_state.dismiss($1)`, w.id)
+		return err
+	}
+	// A failure loses nothing, so it is not the run's. Each connection of the pool may be a stale one.
+	for range w.pool.Stat().TotalConns() + 1 {
+		if again, _ := w.try(ctx, leave); !again {
+			break
+		}
+	}
+	w.close()
+	return nil
+}
