@@ -17,6 +17,8 @@ import (
 func commands(con *console) []*cobra.Command {
 	return []*cobra.Command{
 		crawlCommand(con),
+		listCommand(con),
+		dropCommand(con),
 	}
 }
 

@@ -12,24 +12,31 @@ import (
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/periodic"
 	"github.com/trawl/trawl/crawler/state/disk"
+	"github.com/trawl/trawl/crawler/state/postgres"
 )
 
 // stateLocation is the flags that say where a crawl is kept, for every command that takes them.
-type stateLocation struct{ target string }
+type stateLocation struct {
+	target string
+	fleet  postgres.Options
+}
 
 func (l *stateLocation) register(f flagSet, usage string) {
-	f.add("state", "", filename("DIR", &l.target), usage)
+	f.add("state", "", filename("DIR|postgres://…", &l.target), usage)
+	l.registerName(f)
 }
 
 // state returns the place that the flags name, without opening it, or nil if they name none.
 func (l *stateLocation) state() (crawler.State, error) {
 	switch scheme := addressScheme.FindString(l.target); {
+	case isPostgresURL(l.target):
+		return l.inPostgres()
 	case l.target == "":
-		return nil, nil
+		return nil, l.checkNoFleet()
 	case scheme != "":
-		return nil, fmt.Errorf("--state %s…: unknown kind of state; use a folder", scheme)
+		return nil, fmt.Errorf("--state %s…: unknown kind of state; use a folder or postgres://…", scheme)
 	}
-	return disk.New(l.target), nil
+	return disk.New(l.target), l.checkNoFleet()
 }
 
 // stateFlags say where a crawl is kept, and which passes to make over it.
@@ -47,6 +54,7 @@ func (g *stateFlags) register(cmd *cobra.Command) {
 	f.toggle("recrawl", "", &g.recrawl, "Begin a new pass over the stored crawl, and say what is new, changed, unchanged or gone.")
 	f.add("every", "", duration(&g.every), "Keep running, and recrawl this long after the last pass began.")
 	f.add("cron", "", single("SPEC", &g.cron, "", periodic.Cron), "Keep running, and recrawl on this schedule in local time, as in '30 4 * * *' or @daily.")
+	g.location.registerWorker(f)
 }
 
 func (g *stateFlags) apply(p *plan) (err error) {
