@@ -20,6 +20,9 @@ func optionalFields() []field {
 		{"links", func(p *plan) { p.config.Extractors = append(p.config.Extractors, extractors.ListLinks()) }},
 		{"headers", func(p *plan) { p.config.KeepHeaders = true }},
 		{"body", func(p *plan) { p.config.KeepBody = true }},
+		{"meta", func(p *plan) { p.config.Extractors = append(p.config.Extractors, extractors.Meta()) }},
+		{"text", withText},
+		{"markdown", withMarkdown},
 	}
 }
 

@@ -31,7 +31,9 @@ func fetchGroups() []group {
 // recordGroups returns the flags that say what to keep of a crawl, and where.
 func recordGroups() []group {
 	return []group{
+		&discoveryFlags{},
 		&fieldFlags{},
+		&contentFlags{}, // after the fields, which it reads
 		&outputFlags{},
 		&stateFlags{}, // after the outputs, which it checks
 	}

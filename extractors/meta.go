@@ -1,0 +1,99 @@
+package extractors
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/internal/imagesize"
+)
+
+// maxAlternates is several times the number of locales that the largest sites serve.
+const maxAlternates = 2000
+
+// Meta sets Record.Meta to what a response says about itself in its markup and headers, and for
+// an image to its format and size. It builds no DOM and decodes no pixels. What other extractors
+// have put there is kept, and it stays nil if there is nothing to say.
+func Meta() crawler.Extractor {
+	return func(p *crawler.Page) error {
+		meta := cmp.Or(p.Record.Meta, new(crawler.Meta))
+		for t := range tags(p) {
+			switch t.name {
+			case atom.Html:
+				meta.Language = cmp.Or(meta.Language, collapse(t.attr("lang")), collapse(t.attr("xml:lang")))
+			case atom.Meta:
+				readMetaTag(meta, t)
+			case atom.Link:
+				readLinkTag(meta, p, t)
+			case atom.Script:
+				readJSONLD(meta, t)
+			}
+		}
+		meta.Language = cmp.Or(meta.Language, collapse(p.Response.Header.Get("Content-Language")))
+		if image, ok := imagesize.Of(p.Response.Peek()); ok {
+			meta.Format, meta.Width, meta.Height = image.Format, image.Width, image.Height
+		}
+		if !reflect.ValueOf(*meta).IsZero() {
+			p.Record.Meta = meta
+		}
+		return nil
+	}
+}
+
+func readMetaTag(meta *crawler.Meta, t tag) {
+	content := collapse(t.attr("content"))
+	// OpenGraph asks for property, but name is common.
+	property, isOpenGraph := strings.CutPrefix(strings.ToLower(cmp.Or(t.attr("property"), t.attr("name"))), "og:")
+	if strings.EqualFold(t.attr("name"), "description") {
+		meta.Description = cmp.Or(meta.Description, content)
+	}
+	if strings.EqualFold(t.attr("http-equiv"), "content-language") {
+		meta.Language = cmp.Or(meta.Language, content)
+	}
+	if isOpenGraph && property != "" && content != "" && meta.OpenGraph[property] == "" {
+		if meta.OpenGraph == nil {
+			meta.OpenGraph = map[string]string{}
+		}
+		meta.OpenGraph[property] = content
+	}
+}
+
+func readLinkTag(meta *crawler.Meta, p *crawler.Page, t tag) {
+	if t.hasRel("canonical") && meta.Canonical == "" {
+		meta.Canonical = linkURL(p, t)
+	}
+	if t.hasRel("alternate") && !t.hasRel("stylesheet") && len(meta.Alternates) < maxAlternates {
+		alternate := crawler.Alternate{URL: linkURL(p, t), HrefLang: collapse(t.attr("hreflang")), Media: collapse(t.attr("media"))}
+		if alternate.URL != "" && alternate.HrefLang+alternate.Media != "" {
+			meta.Alternates = append(meta.Alternates, alternate)
+		}
+	}
+}
+
+func readJSONLD(meta *crawler.Meta, t tag) {
+	if t.mediaType() != "application/ld+json" {
+		return
+	}
+	// Templates wrap the JSON in comments or CDATA, and leave line breaks inside its strings.
+	text := string(bytes.Map(controlToSpace, t.content))
+	if before, after, ok := strings.Cut(text, "<![CDATA["); ok && !strings.ContainsAny(before, "{[") {
+		text = after[:max(strings.LastIndex(after, "]]>"), 0)]
+	}
+	start, end := strings.IndexAny(text, "{["), strings.LastIndexAny(text, "}]")
+	var block bytes.Buffer
+	if start >= 0 && start < end && json.Compact(&block, []byte(text[start:end+1])) == nil {
+		meta.JSONLD = append(meta.JSONLD, block.Bytes())
+	}
+}
+
+func controlToSpace(r rune) rune { return max(r, ' ') }
+
+// collapse returns text as valid UTF-8, with each run of white space as one space.
+func collapse(text string) string {
+	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "\uFFFD")), " ")
+}

@@ -1,0 +1,116 @@
+package extractors
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/sitemap"
+)
+
+// LastMod is the key in Request.Data and Record.Data of the date that a sitemap or feed gives a
+// URL. Its value is a W3C datetime, such as "2024-05-01" or "2024-05-01T09:30:00Z".
+const LastMod = "lastmod"
+
+// The defaults of [SitemapOptions]. The first three are the limits of the sitemaps protocol.
+const (
+	DefaultSitemapBytes   = sitemap.MaxBytes
+	DefaultSitemapURLs    = sitemap.MaxURLs
+	DefaultSitemaps       = 50_000
+	DefaultSitemapNesting = 5
+	DefaultFeeds          = 100
+)
+
+// SitemapOptions configure [Sitemaps]. What lies past a limit is left out, with a warning.
+type SitemapOptions struct {
+	// MaxBytes, after decompression, and MaxURLs bound one file.
+	MaxBytes int64
+	MaxURLs  int
+	// MaxNesting is how many indexes may lie above a sitemap.
+	MaxNesting int
+	// MaxSitemaps and MaxFeeds bound the files that are read for one site in a pass.
+	MaxSitemaps, MaxFeeds int
+	// AllowFeed says whether a feed that a page announces may be requested, and is asked again
+	// about each of its redirects. Nil allows those on the page's own host.
+	AllowFeed func(page, feed string) bool
+}
+
+// Sitemaps adds to a crawl the URLs in the sitemaps of its seeds' origins: those that robots.txt
+// names, or else /sitemap.xml. It does the same for a seed that is itself a sitemap or feed, and
+// for the RSS and Atom feeds that pages announce.
+//
+// The files are side fetches, so they get no record. A sitemap's URLs enter at depth 1 and a
+// feed's one below its page, with the file as their parent, so scope and filters bind them. Their
+// dates arrive under [LastMod]. What can be read of a damaged file is kept, with a warning. Each
+// file is read once in a pass, and a resumed crawl reads only those that were not finished.
+func Sitemaps(options SitemapOptions) crawler.Middleware {
+	return crawler.Middleware{Name: "sitemaps", Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+		if min(options.MaxBytes, int64(min(options.MaxURLs, options.MaxNesting, options.MaxSitemaps, options.MaxFeeds))) < 0 {
+			return fmt.Errorf("a limit is negative: %+v", options)
+		}
+		d := &discovery{SitemapOptions: options.withDefaults(), crawl: crawl, seeds: map[string]bool{}, lanes: map[string][]listing{}}
+		for _, seed := range crawl.Seeds() {
+			d.seeds[seed], d.seeds[weburl.Origin(seed)] = true, true
+		}
+		m.Fetch, m.Review = d.fetch, d.review
+		return d.resume(ctx)
+	}}
+}
+
+func (o SitemapOptions) withDefaults() SitemapOptions {
+	o.MaxBytes, o.MaxURLs = cmp.Or(o.MaxBytes, DefaultSitemapBytes), cmp.Or(o.MaxURLs, DefaultSitemapURLs)
+	o.MaxNesting = cmp.Or(o.MaxNesting, DefaultSitemapNesting)
+	o.MaxSitemaps, o.MaxFeeds = cmp.Or(o.MaxSitemaps, DefaultSitemaps), cmp.Or(o.MaxFeeds, DefaultFeeds)
+	if o.AllowFeed == nil {
+		o.AllowFeed = func(page, feed string) bool { return weburl.Host(page) == weburl.Host(feed) }
+	}
+	return o
+}
+
+// discovery is the state of [Sitemaps] in one run.
+type discovery struct {
+	SitemapOptions
+	crawl *crawler.Crawl
+	// seeds holds the seeds and their origins.
+	seeds map[string]bool
+	// obeysRobots is set once the robots middleware has been seen at work.
+	obeysRobots atomic.Bool
+
+	claiming sync.Mutex // held from the look at a listing's mark to its change
+	queueing sync.Mutex
+	lanes    map[string][]listing // by host name; each has a goroutine
+}
+
+func (d *discovery) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+	if req.Side == "" && d.crawl.Pass() > 1 && d.value(ctx, sourceKey+id(req.URL)) != nil {
+		// A 304 would hide the page's feeds, and their entries would seem to be gone.
+		req.Header.Del("If-None-Match")
+		req.Header.Del("If-Modified-Since")
+	}
+	res, err := next(ctx, req)
+	switch {
+	case req.Side == "robots":
+		d.observeRobots(ctx, req, res, err)
+	case req.Side != "" || req.Depth > 0 || crawler.IsVerdict(err):
+	case req.Redirects == 0 || res != nil && (res.Status/100 != 3 || res.Status == http.StatusNotModified):
+		d.discover(ctx, weburl.Origin(req.URL))
+	}
+	return res, err
+}
+
+func (d *discovery) review(p *crawler.Page) error {
+	d.addLastMod(p)
+	if p.Response.Status/100 != 2 || p.Record.DuplicateOf != "" {
+		return nil
+	}
+	if p.Request.Depth == 0 {
+		d.readSeed(p)
+	}
+	d.readFeeds(p)
+	return nil
+}

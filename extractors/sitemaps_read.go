@@ -1,0 +1,165 @@
+package extractors
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/robots"
+	"github.com/trawl/trawl/internal/sitemap"
+)
+
+const (
+	maxListingRedirects = 5
+	// addBatch is how many URLs are handed to the crawl at once.
+	addBatch     = 1024
+	datedCounter = "dated"
+)
+
+// read fetches a listing and takes what it lists. Whatever goes wrong is a warning.
+func (d *discovery) read(ctx context.Context, l listing) {
+	if l.Role == robotsRole {
+		res, _ := d.crawl.Fetch(ctx, crawler.Request{URL: l.URL, MaxBody: robots.MaxSize, Truncate: true}, maxListingRedirects)
+		if ctx.Err() == nil {
+			d.enqueue(d.claim(ctx, sitemapsOf(weburl.Origin(l.Site), res)...)...)
+		}
+		return
+	}
+
+	// The byte past the limit tells the parser that there was more.
+	res, err := d.crawl.Fetch(ctx, crawler.Request{URL: l.URL, MaxBody: d.MaxBytes + 1, Truncate: true}, 0)
+	absent := false
+	switch {
+	case ctx.Err() != nil:
+	case res == nil:
+		absent = true // if the site is down, its seed's record says so
+	case res.Status/100 == 3:
+		err = d.followRedirect(ctx, l, res)
+		absent = true
+	case res.Status/100 != 2:
+		err = fmt.Errorf("status %d", res.Status)
+		absent = res.Status/100 == 4 && res.Status != http.StatusTooManyRequests
+	default:
+		body := res.Peek()
+		if err != nil { // what arrived is worth reading, up to the last whole line or tag
+			body = body[:bytes.LastIndexAny(body, "\n>")+1]
+		}
+		err = cmp.Or(err, d.take(ctx, l, body))
+		absent = errors.Is(err, sitemap.ErrUnknown)
+	}
+	if ctx.Err() == nil && (!absent || !l.Guessed) {
+		d.warn(l, err)
+	}
+}
+
+func (d *discovery) warn(l listing, err error) {
+	if err != nil {
+		d.crawl.Warn(fmt.Sprintf("%s %s: %.300v", l.Role, l.URL, err))
+	}
+}
+
+// followRedirect makes a listing of the target, so that a file with two names is read once.
+func (d *discovery) followRedirect(ctx context.Context, l listing, res *crawler.Response) error {
+	target, err := res.Location()
+	switch {
+	case err != nil || target == "":
+		return fmt.Errorf("status %d without a usable Location", res.Status)
+	case l.Redirects == maxListingRedirects:
+		return errors.New("too many redirects")
+	case l.Role == feedRole && !d.AllowFeed(l.Site, target):
+		return nil
+	}
+	l.URL, l.Redirects = target, l.Redirects+1
+	d.enqueue(d.claim(ctx, l)...)
+	return nil
+}
+
+// readSeed takes what a seed lists, if it is a sitemap or feed.
+func (d *discovery) readSeed(p *crawler.Page) {
+	l := listing{URL: p.Request.URL, Role: sitemapRole, Site: p.Request.URL, Depth: 1}
+	if err := d.take(p.Context(), l, p.Response.Peek()); !errors.Is(err, sitemap.ErrUnknown) {
+		d.crawl.Set(sourceKey+id(l.URL), []byte{1})
+		d.warn(l, err)
+	}
+}
+
+// take adds the pages in a file to the crawl, and queues the files in an index.
+func (d *discovery) take(ctx context.Context, from listing, file []byte) error {
+	var (
+		pages    []crawler.Request
+		children []listing
+		entries  int
+		skipped  error
+	)
+	flush := func() bool {
+		err := d.crawl.Add(pages...)
+		pages, skipped = pages[:0], cmp.Or(err, skipped)
+		return err == nil && ctx.Err() == nil
+	}
+	err := sitemap.Read(bytes.NewReader(file), sitemap.Limits{Bytes: d.MaxBytes, URLs: d.MaxURLs}, func(e sitemap.Entry) bool {
+		entries++
+		url, err := weburl.Resolve(from.URL, e.URL)
+		switch {
+		case err != nil:
+		case e.Kind != sitemap.Index:
+			pages = append(pages, d.pageRequest(from, url, e.LastMod))
+		default:
+			if err = d.checkChild(from, url); err == nil {
+				children = append(children, listing{URL: url, Role: from.Role, Site: from.Site, Depth: from.Depth, Nesting: from.Nesting + 1})
+			}
+		}
+		if err != nil && skipped == nil {
+			skipped = fmt.Errorf("entry %d was left out: %w", entries, err)
+		}
+		return len(pages) < addBatch || flush()
+	})
+	flush()
+	d.enqueue(d.claim(ctx, children...)...)
+	if err != nil && entries > 0 {
+		return fmt.Errorf("%w (%d entries were read)", err, entries)
+	}
+	return cmp.Or(err, skipped)
+}
+
+func (d *discovery) checkChild(index listing, url string) error {
+	host, site := weburl.Host(url), strings.TrimPrefix(weburl.Host(index.Site), "www.")
+	switch {
+	case index.Nesting >= d.MaxNesting:
+		return fmt.Errorf("indexes are nested more than the limit of %d deep", d.MaxNesting)
+	case host != weburl.Host(index.URL) && host != site && !strings.HasSuffix(host, "."+site):
+		return fmt.Errorf("%s is on another site", url)
+	case index.Role == feedRole && !d.AllowFeed(index.Site, url):
+		return fmt.Errorf("%s is not allowed", url)
+	}
+	return nil
+}
+
+func (d *discovery) pageRequest(from listing, url, lastMod string) crawler.Request {
+	req := crawler.Request{URL: url, Parent: from.URL, Depth: from.Depth}
+	if lastMod != "" {
+		req.Data = map[string]string{LastMod: lastMod}
+		// A link may have brought the URL in already, and then this request is dropped.
+		d.note(lastModKey+id(url), lastMod)
+		d.crawl.Count(context.Background(), datedCounter, 1)
+	}
+	return req
+}
+
+// addLastMod dates the record of a page that entered by a link.
+func (d *discovery) addLastMod(p *crawler.Page) {
+	if p.Record.Data[LastMod] != "" || d.crawl.Counter(datedCounter) == 0 {
+		return
+	}
+	if date, ok := d.recall(p.Context(), lastModKey+id(p.Request.URL)); ok {
+		if p.Record.Data == nil {
+			p.Record.Data = map[string]string{}
+		}
+		p.Record.Data[LastMod] = date
+	}
+}

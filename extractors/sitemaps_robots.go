@@ -1,0 +1,110 @@
+package extractors
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/robots"
+)
+
+// forbiddenSeedWait is how long after robots.txt a seed's sitemaps wait for the seed. A hook
+// inside the robots middleware never sees a seed that it forbids. Nor can the sitemaps go at once:
+// that middleware has yet to take in the file, and would ask for it again.
+const forbiddenSeedWait = time.Second
+
+// robotsSeen is what the robots middleware has fetched from one host name.
+type robotsSeen struct {
+	sync.Mutex
+	// startOf gives the origin on whose behalf a URL answered with a redirect.
+	startOf map[string]string
+	// sitemaps has an entry for each origin that was asked, which is empty if there was no answer.
+	sitemaps map[string][]listing
+	// release lets the claimed sitemaps of a seed's origin go.
+	release map[string]func()
+}
+
+func (d *discovery) withRobots(url string, use func(*robotsSeen)) {
+	seen := crawler.HostLocal(d.crawl, weburl.Hostname(url), func() *robotsSeen {
+		return &robotsSeen{startOf: map[string]string{}, sitemaps: map[string][]listing{}, release: map[string]func(){}}
+	})
+	seen.Lock()
+	defer seen.Unlock()
+	use(seen)
+}
+
+// observeRobots notes what a robots.txt names, which spares a second request for it.
+func (d *discovery) observeRobots(ctx context.Context, req *crawler.Request, res *crawler.Response, err error) {
+	d.obeysRobots.Store(true)
+	origin := weburl.Origin(req.URL)
+	if req.Redirects > 0 {
+		d.withRobots(req.Parent, func(seen *robotsSeen) { origin = seen.startOf[req.Parent] })
+	}
+	if origin == "" {
+		return
+	}
+	var named []listing
+	if err == nil && res.Status < http.StatusInternalServerError && res.Status != http.StatusTooManyRequests {
+		named = sitemapsOf(origin, res)
+	}
+	d.withRobots(origin+"/", func(seen *robotsSeen) { seen.sitemaps[origin] = named })
+	if err == nil && res.Status/100 == 3 {
+		d.withRobots(req.URL, func(seen *robotsSeen) { seen.startOf[req.URL] = origin })
+	} else if d.seeds[origin] {
+		d.awaitSeed(origin, d.claim(ctx, named...))
+	}
+}
+
+func (d *discovery) awaitSeed(origin string, claimed []listing) {
+	if len(claimed) == 0 {
+		return
+	}
+	released := make(chan struct{})
+	release := sync.OnceFunc(func() {
+		d.enqueue(claimed...)
+		close(released)
+	})
+	d.withRobots(origin+"/", func(seen *robotsSeen) { seen.release[origin] = release })
+	d.crawl.Go(func(ctx context.Context) error {
+		select {
+		case <-time.After(forbiddenSeedWait):
+			release()
+		case <-released:
+		case <-ctx.Done():
+		}
+		return nil
+	})
+}
+
+// discover begins to read the sitemaps of an origin, unless that has been done in this pass.
+func (d *discovery) discover(ctx context.Context, origin string) {
+	var release func()
+	listings := []listing{{URL: origin + "/robots.txt", Role: robotsRole, Site: origin + "/"}}
+	d.withRobots(origin+"/", func(seen *robotsSeen) {
+		if named, ok := seen.sitemaps[origin]; ok {
+			listings, release = named, seen.release[origin]
+		}
+	})
+	if release != nil {
+		release()
+	}
+	d.enqueue(d.claim(ctx, listings...)...)
+}
+
+// sitemapsOf returns the sitemaps that an origin's robots.txt names, or else the usual one.
+func sitemapsOf(origin string, res *crawler.Response) (named []listing) {
+	if res != nil && res.Status/100 == 2 {
+		for _, ref := range robots.Parse(res.Peek(), "").Sitemaps() {
+			if url, err := weburl.Resolve(res.Request.URL, ref); err == nil {
+				named = append(named, listing{URL: url, Role: sitemapRole, Site: origin + "/", Depth: 1})
+			}
+		}
+	}
+	if len(named) == 0 {
+		return []listing{{URL: origin + "/sitemap.xml", Role: sitemapRole, Site: origin + "/", Depth: 1, Guessed: true}}
+	}
+	return named
+}

@@ -1,0 +1,127 @@
+package extractors
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// A tag is a start tag, or a Link header read as a <link>.
+type tag struct {
+	name  atom.Atom
+	attrs []html.Attribute
+	// content is that of a <style> or <script>. Like attrs, it is valid until the next tag.
+	content []byte
+}
+
+func (t tag) attr(name string) string {
+	for _, a := range t.attrs {
+		if a.Key == name {
+			return strings.TrimSpace(a.Val)
+		}
+	}
+	return ""
+}
+
+// hasRel reports whether the tag has any of the relation types, which are in lower case.
+func (t tag) hasRel(types ...string) bool {
+	for rel := range strings.FieldsSeq(strings.ToLower(t.attr("rel"))) {
+		if slices.Contains(types, rel) {
+			return true
+		}
+	}
+	return false
+}
+
+// mediaType returns the type attribute in lower case, without parameters.
+func (t tag) mediaType() string {
+	mediaType, _, _ := strings.Cut(t.attr("type"), ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+// tags yields a response's Link headers, then the start tags of its HTML. It builds no DOM, so
+// it reads markup of any depth.
+func tags(p *crawler.Page) iter.Seq[tag] {
+	return func(yield func(tag) bool) {
+		for link := range headerTags(p) {
+			if !yield(link) {
+				return
+			}
+		}
+		if p.Response.IsHTML() {
+			markupTags(p.Text(), p.Response.MediaType() != "text/html", yield)
+		}
+	}
+}
+
+func markupTags(markup []byte, xhtml bool, yield func(tag) bool) {
+	tokens := html.NewTokenizer(bytes.NewReader(markup))
+	var t tag
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
+			continue
+		}
+		name, more := tokens.TagName()
+		t = tag{name: atom.Lookup(name), attrs: t.attrs[:0]}
+		for more {
+			var key, value []byte
+			key, value, more = tokens.TagAttr()
+			t.attrs = append(t.attrs, html.Attribute{Key: atom.String(key), Val: string(value)})
+		}
+		switch {
+		case t.name == atom.Noscript || xhtml && kind == html.SelfClosingTagToken:
+			tokens.NextIsNotRawText()
+		case (t.name == atom.Style || t.name == atom.Script) && tokens.Next() == html.TextToken:
+			t.content = tokens.Text()
+		}
+		if !yield(t) {
+			return
+		}
+	}
+}
+
+// headerTags yields the links of the Link headers (RFC 8288), each with an absolute href.
+func headerTags(p *crawler.Page) iter.Seq[tag] {
+	return func(yield func(tag) bool) {
+		for _, rest := range p.Response.Header["Link"] {
+			for rest != "" {
+				var target, params string
+				linked := false
+				if after, ok := strings.CutPrefix(strings.TrimLeft(rest, " \t"), "<"); ok {
+					target, rest, linked = strings.Cut(after, ">")
+				}
+				params, rest = cutUnquoted(rest, ',')
+				if href, err := weburl.Resolve(p.Request.URL, target); linked && err == nil && !yield(headerTag(href, params)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func headerTag(href, params string) tag {
+	t := tag{name: atom.Link, attrs: []html.Attribute{{Key: "href", Val: href}}}
+	for params != "" {
+		var param string
+		param, params = cutUnquoted(params, ';')
+		name, value, _ := strings.Cut(param, "=")
+		t.attrs = append(t.attrs, html.Attribute{Key: strings.ToLower(strings.TrimSpace(name)), Val: strings.Trim(value, " \t\"'")})
+	}
+	return t
+}
+
+// linkURL returns the absolute form of a tag's href, or "" if it has none that is http or https.
+func linkURL(p *crawler.Page, t tag) string {
+	if t.attr("href") == "" {
+		return ""
+	}
+	url, _ := p.Resolve(t.attr("href"))
+	return url
+}

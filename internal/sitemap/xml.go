@@ -1,0 +1,223 @@
+package sitemap
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+)
+
+const (
+	// maxDepth bounds the elements that are tracked inside an entry.
+	maxDepth = 64
+	// maxField is well above any URL that a crawl accepts.
+	maxField = 128 << 10
+	// maxFaults ends the reading of a file that is more noise than markup.
+	maxFaults = 100_000
+)
+
+// An xmlReader gathers entries from tokens. It goes by local names, since files get their
+// namespaces wrong, and tells an extension's <image:loc> from <loc> by its place and prefix.
+type xmlReader struct {
+	emit func(Entry) bool
+
+	kind      Kind
+	root      string
+	entryName string
+	preamble  int
+	closed    bool // the root's end tag was seen
+	stopped   bool
+	base      string // an Atom feed's xml:base
+
+	open    []xml.Name // from the entry's element down
+	text    []byte     // of the entry's open child
+	spoilt  bool       // text lacks a part
+	current fields
+}
+
+// fields are the parts of an entry, from which its URL and date are chosen.
+type fields struct {
+	base, link, permalink, bare string
+	updated, published          string
+}
+
+func readXML(in *bufio.Reader, emit func(Entry) bool) error {
+	r := &xmlReader{emit: emit}
+	var damage error
+	transcoded := false
+	transcode := func(label string, _ io.Reader) (io.Reader, error) {
+		// A declaration that could be read is not in UTF-16, whatever it says.
+		if enc, name := charset.Lookup(label); enc != nil && !transcoded && !strings.HasPrefix(name, "utf-") {
+			in, transcoded = bufio.NewReader(enc.NewDecoder().Reader(in)), true
+		}
+		return in, nil
+	}
+
+	// A decoder is of no use after an error, but it does not read ahead, so a new one can go on.
+	for faults := 0; !r.stopped && faults < maxFaults; faults++ {
+		decoder := xml.NewDecoder(in)
+		decoder.Strict, decoder.CharsetReader = false, transcode
+		err := r.consume(decoder)
+		if err == nil || errors.Is(err, io.EOF) {
+			break
+		}
+		if r.spoilt = true; r.kind != "" {
+			damage = cmp.Or(damage, err)
+		}
+		if _, err := in.Peek(1); err != nil {
+			break
+		}
+	}
+	switch {
+	case r.kind == "":
+		return ErrUnknown
+	case !r.closed && !r.stopped:
+		r.current.bare = "" // it may be half a URL
+		r.endEntry()
+		return cmp.Or(damage, fmt.Errorf("it ends before </%s>", r.root))
+	}
+	return damage
+}
+
+func (r *xmlReader) consume(decoder *xml.Decoder) error {
+	for !r.stopped {
+		token, err := decoder.RawToken()
+		if err != nil {
+			return err
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			token.Name.Local = strings.ToLower(token.Name.Local)
+			r.start(token)
+		case xml.EndElement:
+			token.Name.Local = strings.ToLower(token.Name.Local)
+			r.end(token.Name)
+		case xml.CharData:
+			r.addText(token)
+		}
+	}
+	return nil
+}
+
+func (r *xmlReader) start(e xml.StartElement) {
+	switch {
+	case r.kind == "":
+		r.findRoot(e)
+	case e.Name.Local == r.entryName && (len(r.open) == 0 || e.Name == r.open[0]):
+		r.endEntry() // in case the last one was never closed
+		r.open, r.current = append(r.open, e.Name), fields{base: join(r.base, attribute(e, "base"))}
+	case len(r.open) == 1:
+		r.open, r.text, r.spoilt = append(r.open, e.Name), r.text[:0], false
+		// RFC 4287 §4.2.7.2: a link without rel is an alternate.
+		if rel, href := attribute(e, "rel"), attribute(e, "href"); e.Name.Local == "link" && r.kind == Atom && href != "" && (rel == "" || rel == "alternate") {
+			r.current.link = cmp.Or(r.current.link, join(join(r.current.base, attribute(e, "base")), href))
+		}
+	case len(r.open) > 1 && len(r.open) < maxDepth:
+		r.open = append(r.open, e.Name)
+	}
+}
+
+func (r *xmlReader) findRoot(e xml.StartElement) {
+	switch r.root = e.Name.Local; r.root {
+	case "urlset":
+		r.kind, r.entryName = URLSet, "url"
+	case "sitemapindex":
+		r.kind, r.entryName = Index, "sitemap"
+	case "rss", "rdf":
+		r.kind, r.entryName = RSS, "item"
+	case "feed":
+		r.kind, r.entryName, r.base = Atom, "entry", attribute(e, "base")
+	default:
+		r.preamble++
+		r.stopped = r.root == "html" || r.preamble > maxPreamble
+	}
+}
+
+func (r *xmlReader) addText(text []byte) {
+	switch {
+	case len(r.open) == 1 && r.current.bare == "" && isAbsolute(bytes.TrimSpace(text)):
+		r.current.bare = strings.TrimSpace(string(text)) // some generators leave <loc> out
+	case len(r.open) != 2:
+	case len(r.text)+len(text) > maxField:
+		r.spoilt = true
+	default:
+		r.text = append(r.text, text...)
+	}
+}
+
+// end closes the innermost element of that name, and any that were left open inside it.
+func (r *xmlReader) end(name xml.Name) {
+	for depth, open := range slices.Backward(r.open) {
+		if open != name {
+			continue
+		}
+		if depth == 0 {
+			r.endEntry()
+		} else if r.open = r.open[:depth]; depth == 1 && !r.spoilt {
+			r.endField(name)
+		}
+		return
+	}
+	if r.kind != "" && name.Local == r.root {
+		r.endEntry()
+		r.closed = true
+	}
+}
+
+func (r *xmlReader) endField(name xml.Name) {
+	var field *string
+	switch own, f := name.Space == r.open[0].Space, &r.current; {
+	case own && (name.Local == "loc" || name.Local == "link" && r.kind == RSS):
+		field = &f.link
+	case own && (name.Local == "guid" || name.Local == "id") && isAbsolute(bytes.TrimSpace(r.text)):
+		field = &f.permalink
+	case name.Local == "lastmod" || name.Local == "updated":
+		field = &f.updated
+	case name.Local == "pubdate" || name.Local == "published" || name.Local == "date":
+		field = &f.published
+	default:
+		return
+	}
+	*field = cmp.Or(*field, strings.TrimSpace(string(r.text)))
+}
+
+func (r *xmlReader) endEntry() {
+	f := r.current
+	r.open, r.current = r.open[:0], fields{}
+	if link := cmp.Or(f.link, f.permalink, f.bare); link != "" && !r.stopped {
+		r.stopped = !r.emit(Entry{Kind: r.kind, URL: link, LastMod: cmp.Or(w3cDate(f.updated), w3cDate(f.published))})
+	}
+}
+
+func attribute(e xml.StartElement, name string) string {
+	for _, a := range e.Attr {
+		if a.Name.Local == name && len(a.Value) <= maxField {
+			return strings.TrimSpace(a.Value)
+		}
+	}
+	return ""
+}
+
+// join applies an xml:base, which may itself be relative to the file's URL.
+func join(base, ref string) string {
+	if base == "" || ref == "" {
+		return cmp.Or(ref, base)
+	}
+	from, err := url.Parse(base)
+	to, refErr := url.Parse(ref)
+	switch {
+	case err != nil || refErr != nil || to.IsAbs() || strings.HasPrefix(ref, "/") && from.Host == "":
+		return ref
+	case from.Host == "":
+		return base[:strings.LastIndexByte(base, '/')+1] + ref
+	}
+	return from.ResolveReference(to).String()
+}
