@@ -1,0 +1,114 @@
+// Package content finds the main content of a page, and gives it as text or Markdown.
+//
+// It leaves out navigation, adverts, cookie banners and pop-ups. From a page that calls itself
+// an article it also takes the credits and the links to other stories; any other page, such as
+// a reference or an index, keeps its lists of links.
+package content
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// Content is the main content of one page. It is safe for concurrent use.
+type Content struct {
+	top      *node
+	headline *node // nil unless it stands outside top
+	base     string
+}
+
+// Extract finds the main content of a parsed page, whose links are relative to pageURL or to its
+// <base>. It does not change the document, which must not change while the result is in use.
+func Extract(document *html.Node, pageURL string) *Content {
+	s := newSurvey(document)
+	c := &Content{top: s.choose(), base: pageURL}
+	if base, err := weburl.Resolve(pageURL, s.base); err == nil {
+		c.base = base
+	}
+	if h := s.headline; h != nil && c.top.first(func(n *node) bool { return n == h || n.is(atom.H1) }) == nil {
+		prunePage(h)
+		c.headline = h
+	}
+	return c
+}
+
+// Of returns the main content of an HTML page, which is found once for all plugins.
+func Of(p *crawler.Page) (*Content, error) {
+	return crawler.Shared(p, func(p *crawler.Page) (*Content, error) {
+		document, err := p.Document()
+		if err != nil {
+			return nil, fmt.Errorf("main content: %w", err)
+		}
+		return Extract(document.Nodes[0], p.Request.URL), nil
+	})
+}
+
+// Text returns the content as plain text: a blank line between blocks, a line for each item or
+// row, a tab between cells, and code as it stands. A headline that stands apart from the
+// content is left out, as are the captions of pictures.
+func (c *Content) Text() string { return textOf(c.top) }
+
+// Headline returns the headline that [Content.Text] leaves out, if there is one.
+func (c *Content) Headline() string {
+	if c.headline == nil {
+		return ""
+	}
+	return textOf(c.headline)
+}
+
+// IsIndex reports whether the content is little but links to other pages.
+func (c *Content) IsIndex() bool { return c.top.shown.linked*10 > c.top.shown.size*7 }
+
+// Markdown returns the headline and the content as CommonMark, with GitHub's tables and absolute
+// links. It fails if ctx ends, or for content of more than a million elements or 64 MiB of links.
+func (c *Content) Markdown(ctx context.Context) (string, error) {
+	simple, err := simplify(c)
+	if err != nil {
+		return "", err
+	}
+	return toMarkdown(ctx, simple)
+}
+
+// Text returns an extractor that sets Record.Text to the main content of an HTML page, or to the
+// body of a plain text or Markdown file.
+func Text() crawler.Extractor {
+	return func(p *crawler.Page) error {
+		return fill(p, &p.Record.Text, func(c *Content) (string, error) { return c.Text(), nil })
+	}
+}
+
+// Markdown is like [Text] for Record.Markdown.
+func Markdown() crawler.Extractor {
+	return func(p *crawler.Page) error {
+		return fill(p, &p.Record.Markdown, func(c *Content) (string, error) { return c.Markdown(p.Context()) })
+	}
+}
+
+func fill(p *crawler.Page, field *string, render func(*Content) (string, error)) error {
+	// Servers also give these types to files that they do not know.
+	if bytes.HasPrefix(p.Response.Peek(), []byte("%PDF-")) {
+		return nil
+	}
+	switch p.Response.MediaType() {
+	case "text/plain", "text/markdown", "text/x-markdown":
+		if text := p.Text(); bytes.IndexByte(text, 0) < 0 {
+			*field = strings.ToValidUTF8(string(text), "\uFFFD")
+		}
+	}
+	if !p.Response.IsHTML() {
+		return nil
+	}
+	c, err := Of(p)
+	if err == nil {
+		*field, err = render(c)
+	}
+	return err
+}
