@@ -1,0 +1,82 @@
+// Package dedupe marks the pages whose main content a crawl has already seen.
+//
+// A duplicate gets Record.DuplicateOf, and its links are not followed. The index is kept in the
+// crawl's state, so a resumed crawl agrees with one that never stopped.
+package dedupe
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// Name is the name of the middleware, of which a crawl can have one.
+const Name = "dedupe"
+
+// DefaultSimilarity lets about one word in forty differ.
+const DefaultSimilarity = 0.8
+
+// Exact returns middleware for which duplicates have the same main text, or else the same body.
+func Exact() crawler.Middleware { return newMiddleware(nil, 0) }
+
+// Near is like [Exact], but also counts texts that share at least the given part of their runs of
+// four words. It can be from 0.7 to 1, and 0 means [DefaultSimilarity].
+func Near(similarity float64) crawler.Middleware {
+	if similarity == 0 {
+		similarity = DefaultSimilarity
+	}
+	if similarity >= 0.7 && similarity <= 1 {
+		return newMiddleware(nil, similarity)
+	}
+	return newMiddleware(fmt.Errorf("the similarity must be from 0.7 to 1, not %v", similarity), 0)
+}
+
+func newMiddleware(err error, similarity float64) crawler.Middleware {
+	return crawler.Middleware{Name: Name, Start: func(_ context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+		x := &index{crawl: crawl, similarity: similarity}
+		m.Review = x.review
+		if crawl.Pass() > 1 {
+			m.Fetch = x.fetch
+		}
+		return err
+	}}
+}
+
+// fetch lets only an original answer "not modified". A copy must be judged afresh, since what it
+// was a copy of may have changed.
+func (x *index) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+	if req.Header.Get("If-None-Match") != "" || req.Header.Get("If-Modified-Since") != "" {
+		known, err := x.entry(ctx, idOf(req))
+		if err != nil {
+			return nil, err
+		}
+		if !x.stands(known) {
+			req.Header.Del("If-None-Match")
+			req.Header.Del("If-Modified-Since")
+		}
+	}
+	return next(ctx, req)
+}
+
+func (x *index) review(p *crawler.Page) error {
+	ctx, id, res := p.Context(), idOf(p.Request), p.Response
+	switch status := res.Status; {
+	case status == http.StatusNotModified:
+		return x.confirm(ctx, id)
+	case status/100 != 2 && status/100 != 3 && status != http.StatusNotFound && status != http.StatusGone:
+		return nil // the failure may pass
+	case status/100 != 2 || p.Record.Error != nil || len(res.Peek()) == 0 || res.Truncated:
+		if x.crawl.Pass() > 1 {
+			x.crawl.Set(id.key(), nil)
+		}
+		return nil
+	}
+
+	original, sure, err := x.claim(ctx, id, p.Request.URL, fingerprintOf(p, x.similarity > 0))
+	if p.Record.DuplicateOf = original; sure {
+		p.DropLinks()
+	}
+	return err
+}

@@ -1,0 +1,110 @@
+package dedupe
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// A full bucket forgets its oldest page, which its other buckets can still find.
+const bucketSize = 8
+
+// An index finds the original of a content in a bounded number of reads. A bucket only suggests
+// pages; each page's entry says what it holds now.
+type index struct {
+	crawl      *crawler.Crawl
+	similarity float64 // 0 for exact duplicates alone
+	// A page holds the locks of all its buckets, so two that could match are judged in turn.
+	locks [1024]sync.Mutex
+}
+
+// stands reports whether an entry is of an original that this pass or the last one has seen.
+func (x *index) stands(e entry) bool { return e.url != "" && e.pass >= x.crawl.Pass()-1 }
+
+// claim returns the URL of the page that had this content first, or makes this page the original
+// and returns "". It is not sure of a new copy of a page that this pass has yet to see: that page
+// may have moved here.
+func (x *index) claim(ctx context.Context, id pageID, url string, f fingerprint) (original string, sure bool, err error) {
+	buckets := f.buckets()
+	defer x.lock(buckets)()
+	own, err := x.entry(ctx, id)
+	if err != nil {
+		return "", false, err
+	}
+	members := make([][]pageID, len(buckets))
+	for i, bucket := range buckets {
+		if members[i], err = x.bucket(ctx, bucket); err != nil {
+			return "", false, err
+		}
+	}
+
+	if !x.stands(own) || own.digest != f.digest {
+		match, err := x.closest(ctx, id, f, slices.Concat(members...))
+		if err != nil {
+			return "", false, err
+		}
+		if match.url != "" {
+			x.crawl.Set(id.key(), entry{pass: x.crawl.Pass()}.encode())
+			wasCopy := own.pass > 0 && own.url == ""
+			return match.url, match.pass == x.crawl.Pass() || wasCopy, nil
+		}
+	}
+
+	x.crawl.Set(id.key(), entry{fingerprint: f, pass: x.crawl.Pass(), url: url}.encode())
+	for i, ids := range members {
+		if !slices.Contains(ids, id) {
+			x.crawl.Set(bucketKey(buckets[i]), encodeBucket(append(ids[max(len(ids)-bucketSize+1, 0):], id)))
+		}
+	}
+	return "", false, nil
+}
+
+// closest returns the entry most like f, other than the page's own, if any is like enough.
+func (x *index) closest(ctx context.Context, own pageID, f fingerprint, candidates []pageID) (match entry, err error) {
+	var best float64
+	for i, id := range candidates {
+		if id == own || slices.Contains(candidates[:i], id) {
+			continue
+		}
+		e, err := x.entry(ctx, id)
+		switch similarity := f.similarity(e.fingerprint); {
+		case err != nil:
+			return entry{}, err
+		case !x.stands(e):
+		case e.digest == f.digest:
+			return e, nil
+		case similarity >= x.similarity && similarity > best:
+			match, best = e, similarity
+		}
+	}
+	return match, nil
+}
+
+// confirm notes that a page still has the content that it had.
+func (x *index) confirm(ctx context.Context, id pageID) error {
+	e, err := x.entry(ctx, id)
+	if e.url != "" {
+		e.pass = x.crawl.Pass()
+		x.crawl.Set(id.key(), e.encode())
+	}
+	return err
+}
+
+func (x *index) lock(buckets []uint64) (unlock func()) {
+	held := make([]uint64, len(buckets))
+	for i, bucket := range buckets {
+		held[i] = bucket % uint64(len(x.locks))
+	}
+	slices.Sort(held)
+	held = slices.Compact(held)
+	for _, i := range held {
+		x.locks[i].Lock()
+	}
+	return func() {
+		for _, i := range held {
+			x.locks[i].Unlock()
+		}
+	}
+}
