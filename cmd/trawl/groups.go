@@ -34,6 +34,7 @@ func recordGroups() []group {
 		&discoveryFlags{},
 		&fieldFlags{},
 		&contentFlags{}, // after the fields, which it reads
+		&itemFlags{},    // before --out, which leaves stdout to --items -
 		&outputFlags{},
 		&stateFlags{}, // after the outputs, which it checks
 	}

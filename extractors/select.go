@@ -1,0 +1,85 @@
+package extractors
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/internal/selector"
+)
+
+// The types under which a page's parsed forms are shared.
+type (
+	jsonRoot struct{ selector.Node }
+	xmlRoot  struct{ selector.Node }
+)
+
+// rootFor returns the page's document, unless it is not of a kind that s reads.
+func rootFor(p *crawler.Page, s *selector.Selector) (root selector.Node, ok bool, _ error) {
+	mediaType := p.Response.MediaType()
+	switch {
+	case len(p.Response.Peek()) == 0:
+	case s.IsJSON():
+		// Many APIs say text/plain or text/html, but only what is declared to be JSON must be.
+		declared, body := strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json"), bytes.TrimLeft(p.Response.Peek(), "\uFEFF \t\r\n")
+		if !declared && !bytes.HasPrefix(body, []byte("{")) && !bytes.HasPrefix(body, []byte("[")) {
+			break
+		}
+		parsed, err := crawler.Shared(p, func(*crawler.Page) (jsonRoot, error) {
+			node, err := selector.ParseJSON(body)
+			return jsonRoot{node}, err
+		})
+		if err == nil || declared {
+			return parsed.Node, err == nil, err
+		}
+	case p.Response.IsHTML():
+		document, err := p.Document()
+		if err != nil {
+			return root, false, err
+		}
+		return selector.HTML(document.Nodes[0]), true, nil
+	case strings.HasSuffix(mediaType, "xml") && !strings.HasPrefix(mediaType, "image/"):
+		parsed, err := crawler.Shared(p, func(p *crawler.Page) (xmlRoot, error) {
+			node, err := selector.ParseXML(p.Response.Peek())
+			return xmlRoot{node}, err
+		})
+		return parsed.Node, err == nil, err
+	}
+	return root, false, nil
+}
+
+// selectAll returns the matches of s in the whole page.
+func selectAll(p *crawler.Page, s *selector.Selector) ([]selector.Node, error) {
+	root, ok, err := rootFor(p, s)
+	if !ok {
+		return nil, err
+	}
+	return s.All(root), nil
+}
+
+// textOf returns a node's text, with an href or src made absolute.
+func textOf(p *crawler.Page, node selector.Node) string {
+	text := node.Text()
+	if !node.IsURL() || text == "" {
+		return text
+	}
+	url, err := p.Resolve(text)
+	if err != nil {
+		return text // a mailto: link, for one, is absolute as it is
+	}
+	if _, fragment, _ := strings.Cut(text, "#"); fragment != "" {
+		url += "#" + fragment
+	}
+	return url
+}
+
+// Where returns an extractor that runs extract only for the requests that every match accepts.
+func Where(extract crawler.Extractor, matches ...crawler.Match) crawler.Extractor {
+	return func(p *crawler.Page) error {
+		if slices.ContainsFunc(matches, func(accepts crawler.Match) bool { return !accepts(p.Request) }) {
+			return nil
+		}
+		return extract(p)
+	}
+}

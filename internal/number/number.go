@@ -1,0 +1,40 @@
+// Package number finds a number in text that was written for people.
+package number
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// written captures a sign, which may stand before a currency symbol, and the digits with their
+// marks. A space or apostrophe belongs to the number only before a group of three.
+var written = regexp.MustCompile(`(?:(?:^|[^\pL\pN])([-−])\p{Sc}?)?((?:\B[.,])?\d+(?:[.,]\d+|[ '’\x{A0}\x{202F}]\d{3}\b)*)`)
+
+// Find returns the first number in text, in the form that strconv reads: "-1234.50" for
+// "-£1,234.50". decimal is the decimal mark, '.' or ','. Marks that make no sense with it are an
+// error, since "12,50" is not 1250.
+func Find(text string, decimal byte) (string, error) {
+	match := written.FindStringSubmatch(text)
+	if match == nil {
+		return "", errors.New("it holds no number")
+	}
+	isMark := func(r rune) bool { return r < '0' || r > '9' }
+	whole, fraction, _ := strings.Cut(match[2], string(rune(decimal)))
+	groups := strings.FieldsFunc(whole, isMark)
+	if strings.ContainsFunc(fraction, isMark) || strings.ContainsFunc(whole, isMark) && (len(groups) < 2 || len(groups[len(groups)-1]) != 3) {
+		return "", fmt.Errorf("it is not a number with the decimal mark %q", decimal)
+	}
+	digits := strings.Join(groups, "")
+	if digits == "" {
+		digits = "0"
+	}
+	if fraction != "" {
+		digits += "." + fraction
+	}
+	if match[1] != "" {
+		digits = "-" + digits
+	}
+	return digits, nil
+}
