@@ -16,6 +16,8 @@ type attempt struct {
 	outer *attempt // for a side fetch, the attempt that it was made from
 	proxy atomic.Pointer[url.URL]
 
+	maxAttempts int // of a side fetch
+
 	mu        sync.Mutex
 	fetching  bool // the Fetch chain is running, so the attempt has a slot
 	closed    bool

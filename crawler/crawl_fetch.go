@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -51,15 +52,24 @@ const minSideWait = 10 * time.Millisecond
 
 // sideFetch makes the attempts at one hop.
 func (r *run) sideFetch(ctx context.Context, req Request) (*Response, error) {
+	if outer := attemptOf(ctx); outer != nil {
+		req.MaxAttempts = cmp.Or(req.MaxAttempts, outer.maxAttempts)
+	}
 	for number := 1; ; {
 		own := requestFrom(req.stored())
 		own.Depth, own.Parent, own.Redirects, own.Attempt, own.Side = req.Depth, req.Parent, req.Redirects, number, req.Side
-		own.MaxBody, own.Truncate, own.Proxy = req.MaxBody, req.Truncate, req.Proxy
+		own.MaxBody, own.Truncate, own.Proxy, own.MaxAttempts = req.MaxBody, req.Truncate, req.Proxy, req.MaxAttempts
 
 		res, err := r.sideAttempt(ctx, &own)
 		v := verdictOf(err)
 		if v == nil {
 			return res, err
+		}
+		if v.spends && number == req.MaxAttempts {
+			if res == nil && v.cause == nil {
+				return nil, Errorf(KindSkipped, "no answer in %d attempts", number)
+			}
+			return res, v.cause
 		}
 		if v.spends {
 			number++
@@ -78,7 +88,7 @@ func (r *run) sideFetch(ctx context.Context, req Request) (*Response, error) {
 
 func (r *run) sideAttempt(ctx context.Context, req *Request) (*Response, error) {
 	outer := attemptOf(ctx)
-	a := &attempt{outer: outer}
+	a := &attempt{outer: outer, maxAttempts: req.MaxAttempts}
 	if outer == nil || !outer.holdsSlot() {
 		slot := &schedule.Task{Host: weburl.Hostname(req.URL), Class: schedule.Side}
 		if err := r.scheduler.Acquire(ctx, slot); err != nil {

@@ -49,6 +49,10 @@ type Request struct {
 	Truncate bool
 	// Proxy replaces the transport's choice of proxy.
 	Proxy *url.URL
+
+	// MaxAttempts, unless 0, bounds the attempts at a side fetch, whatever the Fetch chain allows.
+	// It also binds the side fetches that hooks make on this one's behalf.
+	MaxAttempts int
 }
 
 // IsSeed reports whether the user gave the request, rather than a page or a plugin.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -43,6 +44,7 @@ type run struct {
 	attempts, background context.Context
 	abort, endBackground context.CancelFunc
 	goroutines           sync.WaitGroup
+	idleWorkers          chan func()
 	results              chan *result
 	scratches, followSet sync.Pool
 
@@ -51,12 +53,13 @@ type run struct {
 	err      error
 	handles  map[string]*Crawl
 	endings  []func()
+	jar      http.CookieJar
 	warnings []string
 }
 
 func newRun(ctx context.Context, c *Crawler) *run {
 	r := &run{
-		Crawler: c, pageLimit: math.MaxInt64, handles: map[string]*Crawl{}, started: make(chan struct{}),
+		Crawler: c, pageLimit: math.MaxInt64, handles: map[string]*Crawl{}, started: make(chan struct{}), idleWorkers: make(chan func()),
 		middleware: slices.Clone(c.config.Middleware),
 		extractors: slices.Concat(c.config.Extractors, c.callbacks.pages),
 		archiving:  slices.ContainsFunc(c.config.Sinks, func(s Sink) bool { _, ok := s.(ArchiveSink); return ok }),
