@@ -22,11 +22,10 @@ func (s *session) crawlAsPlanned(ctx context.Context) error {
 		Pass: func(_ context.Context, mode crawler.Mode) (crawler.Summary, error) {
 			s.config.Mode = mode
 			result, err := s.pass(ctx)
-			verdict := s.report(result, err)
-			if err == nil && result.Recorded == 0 {
-				verdict = nil // it was said when the pass ran, and the next may do better
+			if err == nil && result.idle() {
+				return result.Summary, nil // it only checked the settings before the wait
 			}
-			return result.Summary, verdict
+			return result.Summary, s.report(result, err)
 		},
 		Waiting: func(until time.Time) {
 			s.con.notice(fmt.Sprintf("The next pass begins at %s, in %s.", until.Local().Format(time.DateTime), roughly(time.Until(until))))
@@ -46,15 +45,18 @@ func (o outcome) history() []string {
 	return lines
 }
 
+// idle reports whether the stored crawl left this run nothing to do.
+func (o outcome) idle() bool { return o.kept && o.Reason == crawler.ReasonFinished && o.Recorded == 0 }
+
 func stateHints(o outcome) []hint {
-	interrupted := o.Reason == crawler.ReasonStopped || o.Reason == crawler.ReasonCanceled || o.Reason == crawler.ReasonFailed
-	idle := o.kept && o.Reason == crawler.ReasonFinished && o.Recorded == 0
+	interrupted := o.Reason == crawler.ReasonStopped || o.Reason == crawler.ReasonCanceled
 	return []hint{
 		{o.kept && interrupted, "the same command resumes the crawl."},
+		{o.kept && o.Reason == crawler.ReasonFailed && o.Recorded > 0, "once the cause is dealt with, the same command resumes the crawl."},
 		{o.kept && o.Reason == crawler.ReasonPageLimit, "the page limit counts every run of this pass. A higher --max-pages goes on from here."},
-		{!o.kept && interrupted && o.Pending > 0 && o.Reason != crawler.ReasonFailed, "with --state DIR, a crawl that is stopped can be resumed."},
-		{idle && o.Failed == 0, "the stored crawl was already finished. --recrawl begins a new pass."},
-		{idle && o.Failed > 0, "the stored crawl was already finished. --recrawl begins a new pass, and --retry-failed asks again for the " +
+		{!o.kept && interrupted && o.Pending > 0, "with --state DIR, a crawl that is stopped can be resumed."},
+		{o.idle() && o.Failed == 0, "the stored crawl was already finished. --recrawl begins a new pass."},
+		{o.idle() && o.Failed > 0, "the stored crawl was already finished. --recrawl begins a new pass, and --retry-failed asks again for the " +
 			humanize.Comma(o.Failed) + " that failed."},
 	}
 }

@@ -62,7 +62,7 @@ func appendFront[T string | []byte](dst []byte, last *frontCoder, s T) []byte {
 	for limit := min(len(s), len(previous)); shared < limit && s[shared] == previous[shared]; {
 		shared++
 	}
-	*last = append(previous[:shared], s[shared:]...)
+	*last = append((*last)[:shared], s[shared:]...)
 	return appendField(binary.AppendUvarint(dst, uint64(shared)), s[shared:])
 }
 

@@ -35,17 +35,17 @@ func failing(dir string, full func() bool) *State {
 	}))}
 }
 
-// workload takes a state through creation, recovery, flushes and a compaction. It returns how
+// workload takes a state through creation, recovery and flushes. It returns how
 // many commits succeeded.
 func workload(t *testing.T, state *State) (commits int64, err error) {
 	noise := make([]byte, 150<<10) // two fill the first memtable
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	for range 2 {
+	for _, n := range []int{2, 1} {
 		s, err := state.Open(t.Context(), store.ReadWrite)
 		if err != nil {
 			return commits, err
 		}
-		for i := 0; i < 2 && err == nil; i++ {
+		for i := 0; i < n && err == nil; i++ {
 			values := map[string][]byte{fmt.Sprint("page", commits): {1}, "noise": noise}
 			if err = s.Commit(t.Context(), &store.Batch{Values: values, Counters: map[string]int64{"pages": 1}}); err == nil {
 				commits++
@@ -90,6 +90,26 @@ func TestDiskFillsAtEachWrite(t *testing.T) {
 	}
 	if failAt < 40 || logged.Len() > 0 {
 		t.Errorf("%d writes were tried, and Pebble logged %q", failAt, &logged)
+	}
+}
+
+func TestDiskFillsDuringCompaction(t *testing.T) {
+	var full atomic.Bool
+	dir := t.TempDir()
+	s := open(t, failing(dir, full.Load), store.ReadWrite).(*database)
+	for range 3 {
+		must(t, s.Commit(t.Context(), &store.Batch{Counters: map[string]int64{"pages": 1}}))
+		must(t, s.pebble.Flush())
+	}
+	full.Store(true)
+	// Pebble believes that the new table replaces the old ones, and deletes those.
+	must(t, s.pebble.Compact(t.Context(), counterTable.start(), counterTable.end(), false))
+	if _, err := s.Counters(t.Context()); !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("got %v, want the disk's error", err)
+	}
+	must(t, s.Close())
+	if counters, err := open(t, New(dir), store.ReadWrite).Counters(t.Context()); counters["pages"] != 3 {
+		t.Errorf("read %v, %v", counters, err)
 	}
 }
 
