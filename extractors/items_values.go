@@ -50,6 +50,9 @@ func setterFor(t reflect.Type, tag reflect.StructTag, fromJSON bool, outer []ref
 	}
 	return func(p *crawler.Page, node selector.Node, target reflect.Value) (bool, error) {
 		_, isText := node.Value().(string)
+		if n, ok := node.Value().(json.Number); ok && (target.CanInt() || target.CanUint()) && !decodesItself(t) {
+			return true, setNumber(n.String(), target) // encoding/json would refuse 3.0
+		}
 		if node.IsJSON() && (parse == nil || !isText && t.Kind() != reflect.String) {
 			return node.Value() != nil, json.Unmarshal(encodeJSON(node.Value()), target.Addr().Interface())
 		}
@@ -128,6 +131,10 @@ func parseNumber(text string, decimal byte, target reflect.Value) error {
 	if err != nil {
 		return err
 	}
+	return setNumber(digits, target)
+}
+
+func setNumber(digits string, target reflect.Value) (err error) {
 	if whole, fraction, _ := strings.Cut(digits, "."); strings.Trim(fraction, "0") == "" {
 		digits = whole
 	}
@@ -146,7 +153,7 @@ func parseNumber(text string, decimal byte, target reflect.Value) error {
 		target.SetUint(n)
 	}
 	if err != nil {
-		return fmt.Errorf("it does not fit type %v", target.Type())
+		return fmt.Errorf("%.80s does not fit type %v", digits, target.Type())
 	}
 	return nil
 }

@@ -94,6 +94,7 @@ func (d *discovery) take(ctx context.Context, from listing, file []byte) error {
 	var (
 		pages    []crawler.Request
 		children []listing
+		data     map[string]string
 		entries  int
 		skipped  error
 	)
@@ -108,7 +109,15 @@ func (d *discovery) take(ctx context.Context, from listing, file []byte) error {
 		switch {
 		case err != nil:
 		case e.Kind != sitemap.Index:
-			pages = append(pages, d.pageRequest(from, url, e.LastMod))
+			if data[LastMod] != e.LastMod { // neighbours often have one date, and Add copies the map
+				data = map[string]string{LastMod: e.LastMod}
+			}
+			req := crawler.Request{URL: url, Parent: from.URL, Depth: from.Depth}
+			if e.LastMod != "" {
+				req.Data = data
+				d.noteLastMod(url, e.LastMod)
+			}
+			pages = append(pages, req)
 		default:
 			if err = d.checkChild(from, url); err == nil {
 				children = append(children, listing{URL: url, Role: from.Role, Site: from.Site, Depth: from.Depth, Nesting: from.Nesting + 1})
@@ -140,15 +149,11 @@ func (d *discovery) checkChild(index listing, url string) error {
 	return nil
 }
 
-func (d *discovery) pageRequest(from listing, url, lastMod string) crawler.Request {
-	req := crawler.Request{URL: url, Parent: from.URL, Depth: from.Depth}
-	if lastMod != "" {
-		req.Data = map[string]string{LastMod: lastMod}
-		// A link may have brought the URL in already, and then this request is dropped.
-		d.note(lastModKey+id(url), lastMod)
-		d.crawl.Count(context.Background(), datedCounter, 1)
-	}
-	return req
+// noteLastMod keeps a date for addLastMod: a link may have brought the URL in already, and then
+// the sitemap's request is dropped.
+func (d *discovery) noteLastMod(url, date string) {
+	d.note(lastModKey+id(url), date)
+	d.crawl.Count(context.Background(), datedCounter, 1)
 }
 
 // addLastMod dates the record of a page that entered by a link.

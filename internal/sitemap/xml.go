@@ -71,8 +71,10 @@ func readXML(in *bufio.Reader, emit func(Entry) bool) error {
 		}
 		if r.spoilt = true; r.kind != "" {
 			damage = cmp.Or(damage, err)
+		} else if faults > maxPreamble {
+			break
 		}
-		if _, err := in.Peek(1); err != nil {
+		if !resync(in, err) {
 			break
 		}
 	}
@@ -85,6 +87,18 @@ func readXML(in *bufio.Reader, emit func(Entry) bool) error {
 		return cmp.Or(damage, fmt.Errorf("it ends before </%s>", r.root))
 	}
 	return damage
+}
+
+// resync readies in for a new decoder after an error, and reports whether anything is left.
+func resync(in *bufio.Reader, cause error) bool {
+	// A decoder finds fault with some text only when it has taken the next tag's "<".
+	if syntax, ok := errors.AsType[*xml.SyntaxError](cause); ok && !strings.Contains(syntax.Msg, "EOF") && in.UnreadByte() == nil {
+		if last, _ := in.ReadByte(); last == '<' {
+			return in.UnreadByte() == nil
+		}
+	}
+	_, err := in.Peek(1)
+	return err == nil
 }
 
 func (r *xmlReader) consume(decoder *xml.Decoder) error {

@@ -1,0 +1,35 @@
+package number
+
+import (
+	"errors"
+	"strconv"
+	"testing"
+)
+
+func TestFind(t *testing.T) {
+	for decimal, cases := range map[byte]map[string]string{
+		'.': {
+			"£1,234.50": "1234.50", "-£5": "-5", "$-5": "-5", "−3 °C": "-3", "$.99": "0.99", "Rs.500": "500", "SKU-12": "12",
+			"In stock (22 available).": "22", "1,23,456": "123456", "CHF 1'234.5": "1234.5", "4.5 out of 5": "4.5", "2 2024": "2",
+			"12,50": "", "1.234,50": "", "1.2.3": "", "Free": "",
+		},
+		',': {"1.234,50 €": "1234.50", "1\u00a0234,5": "1234.5", "12.50": ""},
+	} {
+		for text, want := range cases {
+			if got, err := Find(text, decimal); got != want || (err != nil) != (want == "") {
+				t.Errorf("%q gives %q, %v; want %q", text, got, err, want)
+			}
+		}
+	}
+}
+
+func FuzzFind(f *testing.F) {
+	f.Add("from -£1,234.50")
+	f.Fuzz(func(t *testing.T, text string) {
+		if digits, err := Find(text, '.'); err == nil {
+			if _, err := strconv.ParseFloat(digits, 64); errors.Is(err, strconv.ErrSyntax) {
+				t.Fatal(err)
+			}
+		}
+	})
+}

@@ -1,0 +1,94 @@
+package selector
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+)
+
+const (
+	markup = `<h1>Shop</h1><ul><li id=one> Green<br>tea <script>no()</script><a href="mailto:a@b.c" data-x="1">m</a></li><li class="a@b">Black</li></ul>` +
+		`<script type="application/ld+json">{"name": "a  b"}</script>`
+	feed   = `<rss><item><pubDate>May</pubDate><dc:creator xml:lang="en">Us</dc:creator><link>/a</link></item></rss>`
+	object = `{"n": 9007199254740993, "o": {"b": 2, "a": 1, "c": 3}, "none": null}`
+)
+
+func documents(t testing.TB) map[string]Node {
+	root, htmlErr := html.Parse(strings.NewReader(markup))
+	xmlRoot, xmlErr := ParseXML([]byte(feed))
+	jsonRoot, jsonErr := ParseJSON([]byte(object))
+	if htmlErr != nil || xmlErr != nil || jsonErr != nil {
+		t.Fatal(htmlErr, xmlErr, jsonErr)
+	}
+	return map[string]Node{"html": HTML(root), "xml": xmlRoot, "json": jsonRoot}
+}
+
+func TestAll(t *testing.T) {
+	for _, c := range []struct {
+		document string
+		steps    []string
+		want     string
+	}{
+		{"html", []string{"li"}, "Green tea m|Black"},
+		{"html", []string{`a[href$="@b.c"]`}, "m"},
+		{"html", []string{`a[href*="@"]@data-x`}, "1"},
+		{"html", []string{`.a\@b`}, "Black"},
+		{"html", []string{"li", "@ID"}, "one"},
+		{"html", []string{"li", "./@id"}, "one"},
+		{"html", []string{"a", "//h1"}, "Shop"},
+		{"html", []string{"count(//li)"}, "2"},
+		{"html", []string{"//li[last()]/text()"}, "Black"},
+		{"html", []string{"//li[@id='one']/following-sibling::li"}, "Black"},
+		{"html", []string{"script[type]", "$.name"}, "a  b"},
+		{"xml", []string{"item pubDate"}, "May"},
+		{"xml", []string{"//item", "./pubDate | ./dc:creator"}, "May|Us"},
+		{"xml", []string{"creator@xml:lang"}, "en"},
+		{"json", []string{"$.n"}, "9007199254740993"},
+		{"json", []string{"$.o.*"}, "1|2|3"},
+		{"json", []string{"$.none"}, ""},
+	} {
+		nodes := []Node{documents(t)[c.document]}
+		for _, step := range c.steps {
+			s, err := Parse(step)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var next []Node
+			for _, node := range nodes {
+				next = append(next, s.All(node)...)
+			}
+			nodes = next
+		}
+		var texts []string
+		for _, node := range nodes {
+			texts = append(texts, node.Text())
+		}
+		if got := strings.Join(texts, "|"); got != c.want {
+			t.Errorf("%q gives %q, want %q", c.steps, got, c.want)
+		}
+	}
+}
+
+func TestBadSelectorsAreRefused(t *testing.T) {
+	for _, source := range []string{"", "a[", "a@", "a::text", "a@b c", "$.[", "//a[", "//a]", "nonsense(1)", "li >"} {
+		if _, err := Parse(source); err == nil || !strings.Contains(err.Error(), source) {
+			t.Errorf("%q: error %v", source, err)
+		}
+	}
+}
+
+func FuzzParseXML(f *testing.F) {
+	f.Add(feed)
+	f.Fuzz(func(t *testing.T, document string) {
+		root, err := ParseXML([]byte(document))
+		if err != nil {
+			return
+		}
+		byCSS, _ := CSS("*")
+		byXPath, _ := XPath("/descendant::*")
+		if a, b := len(byCSS.All(root)), len(byXPath.All(root)); a != b {
+			t.Fatalf("CSS finds %d elements and XPath %d", a, b)
+		}
+	})
+}
