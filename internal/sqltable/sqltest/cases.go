@@ -1,0 +1,82 @@
+package sqltest
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// Run checks how a sink makes and guards its tables. Each subtest calls newDatabase once.
+func Run(t *testing.T, newDatabase func(*testing.T) Database) {
+	for name, test := range map[string]func(*testing.T, Database){
+		"conflicts of type lose nothing": conflictsOfType,
+		"conflicts of name lose nothing": conflictsOfName,
+		"columns are bounded":            boundedColumns,
+		"items alone":                    itemsAlone,
+		"changes are refused":            refusals,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, newDatabase(t)) })
+	}
+}
+
+func pagesWith(items ...string) []crawler.Record {
+	records := make([]crawler.Record, len(items))
+	for i, item := range items {
+		records[i] = crawler.Record{URL: fmt.Sprint("https://site.test/", i), Items: []crawler.Item{json.RawMessage(item)}}
+	}
+	return records
+}
+
+func conflictsOfType(t *testing.T, d Database) {
+	d.Crawl(t, pagesWith(`{"n":9007199254740993,"s":"007","late":null}`, `{"n":1.5,"s":8,"late":2}`, `{"n":"007","s":[1]}`)...)
+	d.Want(t, "select n from items order by _url", "9007199254740993", "1.5", "")
+	d.Want(t, "select s from items order by _url", "007", "8", "[1]")
+	d.Want(t, "select sum(late) from items", "2")
+	d.Want(t, "select _extra from items order by _url", "", "", `{"n":"007"}`)
+}
+
+func conflictsOfName(t *testing.T, d Database) {
+	unfit := `"NAME":2,"_crawl":3,"_SEQ":4,"_extra":5,"xmin":6,"":7,"a\tb":8,"` + strings.Repeat("é", 32) + `":9`
+	d.Crawl(t, pagesWith(`{"name":1,`+unfit+`,"a\"; select $1 ? --":10,"_url":11}`)...)
+	d.Want(t, `select name + "a""; select $1 ? --" + __url from items`, "22")
+	d.Want(t, "select _extra from items", "{"+unfit+"}")
+	d.Want(t, "select _crawl from items", t.Name())
+}
+
+func boundedColumns(t *testing.T, d Database) {
+	var fields []string
+	for i := range 2100 {
+		fields = append(fields, fmt.Sprintf(`"k%d":"%023d"`, i, i))
+	}
+	d.Crawl(t, pagesWith("{"+strings.Join(fields, ",")+"}")...)
+	d.Want(t, "select k243 from items", fmt.Sprintf("%023d", 243))
+	d.Want(t, "select _extra from items", "{"+strings.Join(fields[244:], ",")+"}")
+}
+
+func itemsAlone(t *testing.T, d Database) {
+	d.Want(t, "create table pages (mine integer)")
+	at := crawler.Checkpoint{Crawl: "c", Pass: 1, Writer: "main"}
+	d.wantRefusal(t, at, "table pages has another shape")
+	if _, err := d.run(t, at, true, Sample()); err != nil {
+		t.Fatal(err)
+	}
+	d.Want(t, "select price from items", "2.5")
+	d.Want(t, "select count(*) from pages", "0")
+}
+
+func refusals(t *testing.T, d Database) {
+	at := d.Crawl(t, pagesWith("1", "2", "3")...)
+	renamed := at
+	renamed.Position = nil
+	d.wantRefusal(t, renamed, "ahead of the crawl's state")
+	d.Want(t, "select count(*) from pages", "3")
+	d.Want(t, "delete from items where _seq = 2")
+	d.wantRefusal(t, at, "table items: it has 2 of the 3")
+	d.Want(t, "alter table pages rename to old_pages")
+	d.wantRefusal(t, at, "table pages: it has 0 of the 3")
+	d.Want(t, "update trawl_output set version = 2")
+	d.wantRefusal(t, at, "format version 2")
+}

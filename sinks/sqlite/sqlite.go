@@ -1,0 +1,105 @@
+// Package sqlite writes a crawl to the tables pages and items of an SQLite database, without cgo.
+//
+// Tables are never dropped: each row names its crawl and pass, in _crawl and _pass. An item's
+// fields become columns as they appear, and those that fit none go to the JSON column _extra.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/internal/appendfile"
+	"github.com/trawl/trawl/internal/sqltable"
+)
+
+// Options configure [Open].
+type Options struct {
+	// ItemsOnly leaves out the table pages.
+	ItemsOnly bool
+}
+
+// A Sink is a [crawler.DurableSink] that writes to one database.
+type Sink struct {
+	name   string
+	db     database
+	writer *sqltable.Writer
+	// unused says that Open created the file, and no crawl has begun.
+	unused  bool
+	folders appendfile.Folders
+}
+
+// Open opens or creates the database at path, and its folders. It refuses a file that is no
+// database, or whose tables have another shape. If no crawl begins, Close removes what was created.
+func Open(ctx context.Context, path string, options Options) (*Sink, error) {
+	s, err := open(ctx, path, options)
+	if err != nil {
+		return nil, fmt.Errorf("output %s: %w", path, err)
+	}
+	return s, nil
+}
+
+func open(ctx context.Context, path string, options Options) (_ *Sink, err error) {
+	s := new(Sink)
+	if s.name, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	s.unused = errors.Is(err, fs.ErrNotExist)
+	if s.db, err = openDatabase(s.name); err != nil {
+		return nil, err
+	}
+	s.writer = sqltable.NewWriter(s.db, options.ItemsOnly)
+	if s.folders, err = appendfile.MakeFolders(filepath.Dir(path)); err == nil {
+		err = s.writer.Check(ctx)
+	}
+	if err != nil {
+		_ = s.Close() // err is the cause
+		return nil, err
+	}
+	return s, nil
+}
+
+// Name returns the absolute path.
+func (s *Sink) Name() string { return s.name }
+
+// Restore creates the tables, and deletes this crawl's rows beyond the checkpoint. It refuses a
+// database that has lost rows from before it.
+func (s *Sink) Restore(ctx context.Context, at crawler.Checkpoint) error {
+	if err := s.writer.Restore(ctx, at); err != nil {
+		return err
+	}
+	s.unused = false
+	s.folders.Sync()
+	// With a write-ahead log, someone who queries the database does not hold up the crawl.
+	_, err := s.db.ExecContext(ctx, "pragma journal_mode = wal")
+	return err
+}
+
+// Write inserts the records and their items in one transaction.
+func (s *Sink) Write(ctx context.Context, records []crawler.Record) error {
+	return s.writer.Write(ctx, records)
+}
+
+// Prepare implements [crawler.DurableSink].
+func (s *Sink) Prepare(context.Context) ([]byte, error) { return s.writer.Position() }
+
+// Publish has nothing to do.
+func (s *Sink) Publish(context.Context) error { return nil }
+
+// Close closes the database.
+func (s *Sink) Close() error {
+	err := s.db.Close()
+	if s.unused {
+		_ = os.Remove(s.name) // it may not have been created
+		s.folders.Undo()
+	}
+	return err
+}
