@@ -1,0 +1,129 @@
+package warc
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// A Transport answers requests from an archive, with no network. Return it from
+// [crawler.Config.Transport], set [crawler.Config.Unpaced], and leave out the retry middleware,
+// since asking again gives the same answer.
+//
+// A request matches by its method, the normal form of its URL and its body, and the last answer
+// stands. A robots.txt that is not in the archive answers 404, which allows everything. Any other
+// request that is not in it fails as [crawler.KindSkipped].
+type Transport struct {
+	file   *os.File
+	index  index
+	damage error
+}
+
+// Replay opens a WARC 1.0 or 1.1 archive, plain or with gzipped records, and reads it once to
+// index it. Only the index stays in memory. If the archive is cut short or damaged, the records
+// before that point are used: see [Transport.Damage].
+func Replay(ctx context.Context, path string) (*Transport, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	t := &Transport{file: file, index: index{answers: map[weburl.ID]answer{}}}
+	err = t.index.read(ctx, file)
+	switch {
+	case ctx.Err() != nil, errors.Is(err, errOneMember):
+	case t.index.records == 0:
+		err = fmt.Errorf("it is not a WARC archive: %w", cmp.Or(errors.Unwrap(err), errors.New("it is empty")))
+	case len(t.index.answers) == 0:
+		err = cmp.Or(err, errors.New("it holds no HTTP response"))
+	case err != nil:
+		t.damage, err = fmt.Errorf("%s: %w", path, err), nil
+	}
+	if err != nil {
+		file.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return t, nil
+}
+
+// Damage says where the archive stopped being readable, or is nil if it is whole.
+func (t *Transport) Damage() error { return t.damage }
+
+// Close releases the archive.
+func (t *Transport) Close() error { return t.file.Close() }
+
+// RoundTrip implements [http.RoundTripper], and is safe for concurrent use.
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	var body []byte
+	url, err := normalURL(req)
+	if req.Body != nil {
+		defer req.Body.Close()
+		if err == nil {
+			body, err = io.ReadAll(io.LimitReader(req.Body, maxRequestBody))
+		}
+	}
+	if err = cmp.Or(err, req.Context().Err()); err != nil {
+		return nil, err
+	}
+	at, ok := t.index.find(req.Method, url, body)
+	if !ok && weburl.Target(url) == "/robots.txt" {
+		return http.ReadResponse(bufio.NewReader(strings.NewReader("HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")), req)
+	}
+	if !ok {
+		return nil, crawler.Errorf(crawler.KindSkipped, "not in the archive %s", t.file.Name())
+	}
+	res, err := t.response(at, req)
+	if err != nil {
+		return nil, crawler.Errorf(crawler.KindProtocol, "the record at byte %d of %s: %w", at.offset, t.file.Name(), err)
+	}
+	return res, nil
+}
+
+// normalURL avoids URL.String, which respells some paths.
+func normalURL(req *http.Request) (string, error) {
+	u := req.URL
+	raw := u.Scheme + "://" + u.Host + cmp.Or(u.RawPath, u.EscapedPath())
+	if u.RawQuery != "" || u.ForceQuery {
+		raw += "?" + u.RawQuery
+	}
+	return weburl.Parse(raw)
+}
+
+func (t *Transport) response(at location, req *http.Request) (*http.Response, error) {
+	r, err := newReader(t.file, at)
+	if err != nil {
+		return nil, err
+	}
+	e, err := r.next()
+	if err != nil {
+		return nil, err
+	}
+	// Part of a page must not pass for the whole. A side fetch asked for no more than it got.
+	if e.header.Get("WARC-Truncated") != "" && e.header.Get(sideField) == "" {
+		return nil, errors.New("only part of the response was archived")
+	}
+	limited := &io.LimitedReader{R: e.block, N: maxHeader}
+	block := bufio.NewReader(limited)
+	// Tools that archive HTTP/2 write a version that net/http does not parse.
+	if start, _ := block.Peek(len("HTTP/2 ")); string(start) == "HTTP/2 " {
+		_, _ = block.Discard(len(start))
+		block = bufio.NewReader(io.MultiReader(strings.NewReader("HTTP/2.0 "), block))
+	}
+	for {
+		res, err := http.ReadResponse(block, req)
+		if err != nil || res.StatusCode >= http.StatusOK || res.StatusCode == http.StatusSwitchingProtocols {
+			limited.N = math.MaxInt64
+			return res, err
+		}
+		_ = res.Body.Close() // an interim response has none
+	}
+}
