@@ -2,7 +2,6 @@ package extractors
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,7 +36,7 @@ func Follow(links string) (crawler.Extractor, error) {
 				}
 			}
 		}
-		layout.observeLinks(p, len(nodes))
+		layout.count(p, len(nodes))
 		return followNext(p)
 	}, nil
 }
@@ -47,7 +46,8 @@ func Follow(links string) (crawler.Extractor, error) {
 // or a value that was already used.
 //
 // The parameter goes in the query of a request without a body, and otherwise in its form or
-// JSON. There, dots reach into nested objects, as in "variables.after".
+// JSON. There, dots reach into nested objects, as in "variables.after". Of the header, only
+// Content-Type and Accept are repeated: have middleware add keys and credentials.
 func Cursor(parameter, token string) (crawler.Extractor, error) {
 	if parameter == "" {
 		return nil, errors.New("the cursor's parameter has no name")
@@ -59,14 +59,18 @@ func Cursor(parameter, token string) (crawler.Extractor, error) {
 	layout := newLayout("cursor", s, nil)
 	return func(p *crawler.Page) error {
 		nodes, err := selectAll(p, s)
-		layout.observeLinks(p, len(nodes))
+		layout.count(p, len(nodes))
 		if len(nodes) == 0 || nodes[0].Text() == "" || nodes[0].Value() == false {
 			return err
 		}
 		req := p.Request
 		// Hooks have added credentials and validators to the header, and will again.
 		next := crawler.Request{URL: req.URL, Method: req.Method, Header: http.Header{}, Priority: req.Priority, Label: req.Label, Data: req.Data}
-		contentType := req.Header.Get("Content-Type")
+		for _, name := range []string{"Content-Type", "Accept"} {
+			if value := req.Header.Get(name); value != "" {
+				next.Header.Set(name, value)
+			}
+		}
 		switch {
 		case len(req.Body) == 0:
 			path, query, _ := strings.Cut(req.URL, "?")
@@ -78,9 +82,6 @@ func Cursor(parameter, token string) (crawler.Extractor, error) {
 		}
 		if err != nil {
 			return fmt.Errorf("setting %s in the request's body: %w", parameter, err)
-		}
-		if contentType != "" {
-			next.Header.Set("Content-Type", contentType)
 		}
 		return p.FollowRequest(next)
 	}, nil
@@ -99,7 +100,7 @@ func withParameter(query, name, value string) string {
 // withMember sets the member of a JSON object that a dotted path leads to.
 func withMember(object json.RawMessage, path string, value json.RawMessage) (_ json.RawMessage, err error) {
 	members := map[string]json.RawMessage{}
-	if text := cmp.Or(string(bytes.TrimSpace(object)), "null"); text != "null" {
+	if object != nil && string(bytes.TrimSpace(object)) != "null" {
 		if err := json.Unmarshal(object, &members); err != nil {
 			return nil, errors.New("it is not inside a JSON object")
 		}

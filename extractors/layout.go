@@ -39,9 +39,7 @@ type watches struct {
 	of map[*layout][]drift.Watch
 }
 
-// observeLinks counts the matches of a selector that is expected to stop at the last page.
-func (l *layout) observeLinks(p *crawler.Page, matches int) { l.count(p, matches) }
-
+// observe notes a page's items, and how many of them had each column.
 func (l *layout) observe(p *crawler.Page, items int, filled []int) {
 	crawl, all := l.count(p, items)
 	for i, n := range filled {
@@ -57,6 +55,7 @@ func (l *layout) observe(p *crawler.Page, items int, filled []int) {
 	}
 }
 
+// count is all that links need, since they are meant to stop at the last page.
 func (l *layout) count(p *crawler.Page, matches int) (*crawler.Crawl, *watches) {
 	crawl := p.Crawl(layoutPlugin)
 	crawl.Count(p.Context(), l.key+"pages", 1)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/trawl/trawl/crawler/weburl"
 )
@@ -30,7 +31,9 @@ type Kind struct {
 }
 
 // numbered matches a segment such as "17" or "page-2.html".
-var numbered = regexp.MustCompile(`^([a-zA-Z]{0,10}[-_]?)\d+(\.\w+)?$`)
+var numbered = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-zA-Z]{0,10}[-_]?)\d+(\.\w+)?$`)
+})
 
 // KindOf judges a page by its URL: the host, the first folder, the number of segments, a
 // numbered last segment, and the names of the parameters.
@@ -38,9 +41,9 @@ func KindOf(url string) Kind {
 	segments := strings.Split(strings.Trim(weburl.Path(url), "/"), "/")
 	shape := weburl.Host(url) + "/" + strconv.Itoa(len(segments)) + "/"
 	if len(segments) > 1 {
-		shape += numbered.ReplaceAllString(segments[0], "$1#") + "/"
+		shape += numbered().ReplaceAllString(segments[0], "$1#") + "/"
 	}
-	last := numbered.FindStringSubmatch(segments[len(segments)-1])
+	last := numbered().FindStringSubmatch(segments[len(segments)-1])
 	query := weburl.Query(url)
 	if last != nil {
 		shape += last[1] + "#"

@@ -6,17 +6,20 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // written captures a sign, which may stand before a currency symbol, and the digits with their
 // marks. A space or apostrophe belongs to the number only before a group of three.
-var written = regexp.MustCompile(`(?:(?:^|[^\pL\pN])([-−])\p{Sc}?)?((?:\B[.,])?\d+(?:[.,]\d+|[ '’\x{A0}\x{202F}]\d{3}\b)*)`)
+var written = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:(?:^|[^\pL\pN])([-−])\p{Sc}?)?((?:\B[.,])?\d+(?:[.,]\d+|[ '’\x{A0}\x{202F}]\d{3}\b)*)`)
+})
 
 // Find returns the first number in text, in the form that strconv reads: "-1234.50" for
 // "-£1,234.50". decimal is the decimal mark, '.' or ','. Marks that make no sense with it are an
 // error, since "12,50" is not 1250.
 func Find(text string, decimal byte) (string, error) {
-	match := written.FindStringSubmatch(text)
+	match := written().FindStringSubmatch(text)
 	if match == nil {
 		return "", errors.New("it holds no number")
 	}

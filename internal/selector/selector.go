@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/andybalholm/cascadia"
 	"github.com/antchfx/xpath"
@@ -25,7 +26,9 @@ type Selector struct {
 }
 
 // xpathStart matches what cannot begin a CSS selector: a path, a parenthesis or a function call.
-var xpathStart = regexp.MustCompile(`^(/|\(|\.\.?(/|$)|[a-z-]+\()`)
+var xpathStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(/|\(|\.\.?(/|$)|[a-z-]+\()`)
+})
 
 // Parse tells the language from the start of source: "$" is JSONPath; "/", "./", "(" or a
 // function call is XPath; the rest is CSS.
@@ -33,21 +36,23 @@ func Parse(source string) (*Selector, error) {
 	switch source = strings.TrimSpace(source); {
 	case strings.HasPrefix(source, "$"):
 		return JSONPath(source)
-	case xpathStart.MatchString(source):
+	case xpathStart().MatchString(source):
 		return XPath(source)
 	}
 	return CSS(source)
 }
 
 // attributeSuffix cannot match inside brackets or quotes, since it runs to the end.
-var attributeSuffix = regexp.MustCompile(`(?:^|[^\\])(@[\pL_:][\pL\pN_:.-]*)$`)
+var attributeSuffix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[^\\])(@[\pL_:][\pL\pN_:.-]*)$`)
+})
 
 // CSS compiles a selector of descendants, with an optional "@attribute" at its end. That
 // alone stands for an attribute of the element itself.
 func CSS(source string) (_ *Selector, err error) {
 	s := &Selector{source: source}
 	query := strings.TrimSpace(source)
-	if match := attributeSuffix.FindStringSubmatch(query); match != nil {
+	if match := attributeSuffix().FindStringSubmatch(query); match != nil {
 		query, s.attribute = strings.TrimSpace(strings.TrimSuffix(query, match[1])), match[1][1:]
 	}
 	switch {
