@@ -11,6 +11,10 @@ import (
 // the prose is densest, and widens from there for as long as the same text goes on.
 func (s *survey) choose() *node {
 	core := s.densest()
+	if list := s.listOfPosts(core); list != nil {
+		prunePage(list)
+		return list
+	}
 	if s.article && core != nil {
 		if top := widenArticle(core); top.prose >= leastProse {
 			pruneArticle(top)
@@ -36,6 +40,29 @@ func (s *survey) choose() *node {
 // With less prose than this, a page is a notice or an index, of which everything counts.
 const leastProse = 150
 
+// listOfPosts returns the list in which n is one of many posts that link to their own pages, or
+// nil. Blogs often declare such a list to be an article.
+func (s *survey) listOfPosts(n *node) *node {
+	if isInChrome(n) {
+		return nil
+	}
+	for ; n != nil && n.parent != nil && !n.has(hasHeadline); n = n.parent {
+		var posts, size int
+		for _, sibling := range n.parent.children {
+			if sibling != n && sibling.has(hasLinkedHeading) && alike(sibling, n) {
+				posts, size = posts+1, size+sibling.size
+			}
+		}
+		if n.has(hasLinkedHeading) && posts >= 2 && size > n.size {
+			if s.main != s.root {
+				return s.main
+			}
+			return n.parent
+		}
+	}
+	return nil
+}
+
 func isInChrome(n *node) bool {
 	for n != nil && n.role < roleChrome {
 		n = n.parent
@@ -45,9 +72,14 @@ func isInChrome(n *node) bool {
 
 // densest returns the container with the most prose close beneath it, or nil if there is no prose.
 func (s *survey) densest() (best *node) {
+	// The text is likely to be near its headline.
+	near := s.headline
+	for near != nil && near.size < 4*leastProse {
+		near = near.parent
+	}
 	var bestScore float64
-	var visit func(n *node, trust float64) float64
-	visit = func(n *node, trust float64) float64 {
+	var visit func(n *node, trust float64, doubted bool) float64
+	visit = func(n *node, trust float64, doubted bool) float64 {
 		if n.is(atom.Pre) {
 			return float64(n.prose)
 		}
@@ -57,9 +89,14 @@ func (s *survey) densest() (best *node) {
 			return 0
 		case n.role == roleComments:
 			trust *= 0.02
-		case n.role != roleNone:
+		case n.role != roleNone && !doubted:
 			trust *= 0.25
+		case n.role != roleNone:
+			trust *= 0.75 // nested wrappers tend to repeat one hint
 		case n == s.main || attr(n.Node, "itemprop") == "articleBody":
+			trust *= 2
+		}
+		if n == near {
 			trust *= 2
 		}
 		score := float64(ownProse(n))
@@ -67,7 +104,7 @@ func (s *survey) densest() (best *node) {
 			if !child.has(hasBlock) {
 				continue
 			}
-			if beneath := visit(child, trust); child.role == roleNone {
+			if beneath := visit(child, trust, doubted || n.role != roleNone); child.role == roleNone {
 				if !isFlow(child.Node) && !isTablePart(child) && !isParagraph(child) {
 					beneath /= 2
 				}
@@ -79,7 +116,7 @@ func (s *survey) densest() (best *node) {
 		}
 		return score
 	}
-	visit(s.root, 1)
+	visit(s.root, 1, false)
 	return best
 }
 

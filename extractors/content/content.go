@@ -33,7 +33,7 @@ func Extract(document *html.Node, pageURL string) *Content {
 	if base, err := weburl.Resolve(pageURL, s.base); err == nil {
 		c.base = base
 	}
-	if h := s.headline; h != nil && c.top.first(func(n *node) bool { return n == h || n.is(atom.H1) }) == nil {
+	if h := s.headline; h != nil && !h.contains(c.top) && c.top.first(func(n *node) bool { return n == h || n.is(atom.H1) }) == nil {
 		prunePage(h)
 		c.headline = h
 	}

@@ -19,6 +19,7 @@ func toMarkdown(ctx context.Context, simple *html.Node) (string, error) {
 		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)),
 	))
 	c.Register.Renderer(render, converter.PriorityEarly)
+	c.Register.UnEscaper(escapeBracket, converter.PriorityEarly)
 	for _, tag := range []string{"tr", "td"} {
 		c.Register.TagType(tag, converter.TagTypeBlock, converter.PriorityEarly)
 	}
@@ -27,6 +28,15 @@ func toMarkdown(ctx context.Context, simple *html.Node) (string, error) {
 		return "", err
 	}
 	return string(markdown), nil
+}
+
+// escapeBracket escapes every "[". The converter would search the line for a "]" from each one,
+// in quadratic time.
+func escapeBracket(chars []byte, at int) int {
+	if chars[at] == '[' {
+		return 1
+	}
+	return -1
 }
 
 // render writes what the converter would alter: it encodes queries anew, and lets a "|" in code

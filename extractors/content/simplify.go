@@ -35,6 +35,7 @@ type place struct {
 	inCell       bool
 	inLink       bool
 	bold, italic bool
+	code         bool  // that has links in it, and so is written piece by piece
 	card         *node // a link around blocks, which its heading takes over
 }
 
@@ -86,6 +87,8 @@ func (s *simplifier) children(to *html.Node, n *node, at place) {
 func (s *simplifier) node(to *html.Node, n *node, at place) {
 	switch {
 	case s.full():
+	case n.isText() && at.code && strings.TrimSpace(n.Data) != "":
+		s.write(s.add(to, atom.Code), n.Data)
 	case n.isText():
 		s.write(to, n.Data)
 	case at.oneLine && (isBlock(n.Node) || n.is(atom.Br)):
@@ -115,7 +118,7 @@ func (s *simplifier) inline(to *html.Node, n *node, at place) {
 		s.image(to, n)
 		return
 	case atom.Code, atom.Kbd, atom.Samp, atom.Tt:
-		if n.linked == 0 || at.inLink || !n.mostlyLinks(99) {
+		if at.code = n.linked > 0 && !at.inLink; !at.code {
 			s.write(s.add(to, atom.Code), string(appendCode(nil, n)))
 			return
 		}
