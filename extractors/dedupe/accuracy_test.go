@@ -89,11 +89,11 @@ func TestAccuracyOnEditedPages(t *testing.T) {
 			serve := crawler.Middleware{Name: "serve", Fetch: func(_ context.Context, req *crawler.Request, _ crawler.Fetcher) (*crawler.Response, error) {
 				return crawler.NewResponse(req, http.StatusOK, http.Header{"Content-Type": {"text/html; charset=utf-8"}}, pages[req.URL]), nil
 			}}
-			result := crawlertest.Crawl(t, crawler.Config{Middleware: []crawler.Middleware{Near(0), serve}, Concurrency: 1}, seeds...)
+			result := crawlertest.Crawl(t, crawler.Config{Middleware: []crawler.Middleware{Near(0), serve}, Concurrency: 2}, seeds...)
 
 			var marked, right float64
 			for _, url := range seeds {
-				if original := result.Record(url).DuplicateOf; original+"?edited" == url {
+				if original := result.Record(url).DuplicateOf; original+"?edited" == url || original == url+"?edited" {
 					marked, right = marked+1, right+1
 				} else if original != "" {
 					marked++

@@ -30,7 +30,25 @@ func prose(seed uint64) string {
 
 // inOrder crawls one page at a time, so that the first of two copies is known.
 func inOrder(m ...crawler.Middleware) crawler.Config {
-	return crawler.Config{Middleware: m, Concurrency: 1, Extractors: []crawler.Extractor{extractors.Links()}}
+	// A request's slot is free before its page is reviewed, so Concurrency alone is not enough.
+	turns := crawler.Middleware{Name: "turns", Start: func(_ context.Context, _ *crawler.Crawl, m *crawler.Middleware) error {
+		turn := make(chan struct{}, 1)
+		m.Fetch = func(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+			select {
+			case turn <- struct{}{}:
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			}
+			res, err := next(ctx, req)
+			if err != nil {
+				<-turn
+			}
+			return res, err
+		}
+		m.Review = func(*crawler.Page) error { <-turn; return nil }
+		return nil
+	}}
+	return crawler.Config{Middleware: append(m, turns), Concurrency: 1, Extractors: []crawler.Extractor{extractors.Links()}}
 }
 
 func TestWhatCountsAsADuplicate(t *testing.T) {
@@ -86,8 +104,7 @@ func TestCopiesAtOnceHaveOneOriginal(t *testing.T) {
 	for i := range 50 {
 		seeds = append(seeds, fmt.Sprint(site.URL, "/", i))
 	}
-	config := inOrder(Near(0))
-	config.Concurrency = 50
+	config := crawler.Config{Middleware: []crawler.Middleware{Near(0)}, Extractors: []crawler.Extractor{extractors.Links()}}
 	result := crawlertest.Crawl(t, config, seeds...)
 	originals := map[string]int{}
 	for _, url := range result.URLs() {
@@ -103,8 +120,9 @@ func TestResumedPageIsNotItsOwnDuplicate(t *testing.T) {
 	site := crawlertest.NewSite(t, crawlertest.Routes{"*": crawlertest.HTML(prose(1))})
 	ctx, kill := context.WithCancel(t.Context())
 	defer kill()
+	resumed := false
 	config := inOrder(Near(0), crawler.Middleware{Name: "kill", Review: func(p *crawler.Page) error {
-		if ctx.Err() != nil {
+		if resumed {
 			return nil
 		}
 		kill()
@@ -113,6 +131,7 @@ func TestResumedPageIsNotItsOwnDuplicate(t *testing.T) {
 	}})
 	config.State = storetest.NewMemory()
 	_, _ = crawlertest.New(t, config).Try(ctx, site.URL+"/a", site.URL+"/b")
+	resumed = true
 	result := crawlertest.Crawl(t, config, site.URL+"/a", site.URL+"/b")
 	if a, b := result.Record(site.URL+"/a"), result.Record(site.URL+"/b"); a.DuplicateOf != "" || b.DuplicateOf != a.URL {
 		t.Errorf("got %q and %q", a.DuplicateOf, b.DuplicateOf)
