@@ -42,5 +42,5 @@ func (p *Page) DropLinks() { p.rollBack(0) }
 // rollBack forgets what was followed since the given hook began.
 func (p *Page) rollBack(hook int) {
 	p.follows.rollBack(hook)
-	p.scratch.lastHref = p.scratch.lastHref[:0]
+	clear(p.scratch.followed[:])
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/trawl/trawl/crawler/weburl"
 	"github.com/trawl/trawl/internal/htmlscan"
 )
@@ -14,7 +16,7 @@ type scratch struct {
 	outline  htmlscan.Outline
 	resolver weburl.Base
 	url      []byte
-	lastHref []byte // of the anchor last followed, without its fragment
+	followed [128]xxh3.Uint128 // the hashes of some hrefs that this page has followed
 }
 
 // outline returns what the page's one scan found. It is empty unless the page is HTML.
@@ -23,7 +25,8 @@ func (p *Page) outline() *htmlscan.Outline {
 	if p.base != "" {
 		return &s.outline
 	}
-	p.base, s.lastHref = p.Request.URL, s.lastHref[:0]
+	p.base = p.Request.URL
+	clear(s.followed[:])
 	if p.Response.IsHTML() {
 		s.outline.Scan(p.peekText(), p.Response.MediaType() == xhtmlType)
 	}
@@ -99,15 +102,18 @@ func (a Anchor) Follow() {
 	p, s := a.page, a.page.scratch
 	href := s.outline.Href(a.link)
 
-	// Most links of a long page are to its own sections, or to sections of the last page linked.
+	// Most links of a long page are to its own sections, or to pages that it has linked before.
 	if hash := bytes.IndexByte(href, '#'); hash == 0 && !p.hasBase {
 		return
 	} else if hash >= 0 {
-		if href = href[:hash+1]; bytes.Equal(href, s.lastHref) {
-			return
-		}
-		s.lastHref = append(s.lastHref[:0], href...)
+		href = href[:hash+1]
 	}
+	sum := xxh3.Hash128(href)
+	recent := &s.followed[sum.Lo%uint64(len(s.followed))]
+	if *recent == sum {
+		return
+	}
+	*recent = sum
 	if resolved, err := p.resolve(href); err == nil {
 		p.follows.add(weburl.Identify(resolved), resolved, nil)
 	}

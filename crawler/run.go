@@ -34,6 +34,7 @@ type run struct {
 	extractors []Extractor // with the callbacks
 	fetch      Fetcher
 	guards     []DialGuard
+	base       *http.Transport
 	pageLimit  int64
 	levelled   bool
 	archiving  bool

@@ -37,7 +37,7 @@ type result struct {
 // which the ledger may amend meanwhile.
 func (r *run) launch(job *frontier.Job) {
 	key, item, task := job.Key, *job.Item, job.Task
-	r.goroutines.Go(func() {
+	r.onWorker(func() {
 		out := &result{job: job, dropped: true}
 		a, returned := new(attempt), false
 		defer func() {
@@ -51,6 +51,25 @@ func (r *run) launch(job *frontier.Job) {
 		r.attempt(a, key, &item, task, out)
 		returned = true
 	})
+}
+
+// onWorker runs a task on an idle worker, or else on a new one. Workers stay until the run ends,
+// as a new goroutine would have to grow its stack for every page.
+func (r *run) onWorker(task func()) {
+	select {
+	case r.idleWorkers <- task:
+	default:
+		r.goroutines.Go(func() {
+			for {
+				task()
+				select {
+				case task = <-r.idleWorkers:
+				case <-r.attempts.Done():
+					return
+				}
+			}
+		})
+	}
 }
 
 // abandon fails a page whose hook ended the goroutine, as testing.T.Fatal does. If it were
