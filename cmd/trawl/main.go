@@ -23,6 +23,7 @@ func commands(con *console) []*cobra.Command {
 }
 
 func main() {
+	paceCollector()
 	// Left alone, SIGPIPE would kill the process before its other outputs were closed.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))

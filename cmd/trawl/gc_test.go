@@ -1,0 +1,21 @@
+package main
+
+import "testing"
+
+func TestHeadroomFollowsWhatIsScanned(t *testing.T) {
+	const mib = 1 << 20
+	for _, c := range []struct {
+		name          string
+		live, scanned uint64
+		percent       int
+	}{
+		{"at the start", 0, 0, 300},
+		{"a small crawl", 10 * mib, 5 * mib, 120},
+		{"many known URLs", 400 * mib, 10 * mib, 25},
+		{"many DOMs", 400 * mib, 420 * mib, 100},
+	} {
+		if got := gcPercent(c.live, c.scanned); got != c.percent {
+			t.Errorf("%s: %d%%, want %d%%", c.name, got, c.percent)
+		}
+	}
+}
