@@ -26,6 +26,7 @@ type dnsCache struct {
 
 	mu    sync.Mutex
 	names map[string]*lookup
+	order []string // has every name, oldest first
 }
 
 // lookup is one question and its answer. addrs and err are fixed once done is
@@ -63,11 +64,8 @@ func (c *dnsCache) join(host string) *lookup {
 	defer c.mu.Unlock()
 	l := c.names[host]
 	if l == nil || !l.expires.IsZero() && !time.Now().Before(l.expires) {
-		for name := range c.names { // drops a name at random when full
-			if len(c.names) < maxNames {
-				break
-			}
-			delete(c.names, name)
+		if l == nil {
+			c.makeRoom(host)
 		}
 		ctx, cancel := context.WithCancel(c.closed)
 		l = &lookup{done: make(chan struct{}), cancel: cancel}
@@ -76,6 +74,14 @@ func (c *dnsCache) join(host string) *lookup {
 	}
 	l.waiting++
 	return l
+}
+
+// makeRoom drops the oldest name when the cache is full. The newest are those of the hosts being crawled.
+func (c *dnsCache) makeRoom(host string) {
+	if c.order = append(c.order, host); len(c.order) > maxNames {
+		delete(c.names, c.order[0])
+		c.order = c.order[1:]
+	}
 }
 
 // leave cancels a look-up that nobody waits for any more.
