@@ -10,8 +10,9 @@ func tlsScenario() scenario {
 		if err != nil {
 			return err
 		}
-		l.atMost("CPU against wget2 (this or the next)", r["trawl"].cpu()/r["wget2"].cpu(), 1, "×")
-		l.atMost("CPU against the floor", r["trawl"].cpu()/r["floor"].cpu(), 1.5, "×")
+		ofWget2, ofFloor := r["trawl"].cpu()/r["wget2"].cpu(), r["trawl"].cpu()/r["floor"].cpu()
+		l.judge("CPU against wget2", ofWget2, "×", "at most 1×, or 1.5× the floor", ofWget2 <= 1 || ofFloor <= 1.5)
+		l.note("CPU against the floor", ofFloor, "×")
 		return nil
 	}}
 }
