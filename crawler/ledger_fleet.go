@@ -80,7 +80,7 @@ func (l *ledger) report() store.Report {
 		if f.stalled++; f.started > 0 {
 			f.stalled = 0
 		}
-		if report.PageLimit = l.pageLimit; l.frontier.Size() == 0 || paused || f.stalled%5 == 4 {
+		if report.PageLimit = l.pageLimit; l.frontier.Size() == 0 || paused || f.claim > 0 && f.stalled%5 == 4 {
 			f.claim -= l.scheduler.SetBudget(0)
 		} else {
 			// Enough for twice the pace of the last interval, so that a claim keeps up without hoarding.

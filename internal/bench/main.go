@@ -38,6 +38,8 @@ func scenarios() []scenario {
 		deepStateScenario(),
 		latencyScenario(),
 		hostsScenario(),
+		fleetScenario(),
+		databaseScenario(),
 	}
 }
 

@@ -3,7 +3,6 @@ package postgres
 import (
 	"errors"
 	"net"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -22,22 +21,22 @@ type address struct{ config *pgxpool.Config }
 
 // parseAddress quotes nothing in its errors, since any part of a malformed URL may be the password.
 func parseAddress(raw string) (address, error) {
-	const malformed = "the URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE (write / ? # @ and % in a password as %2F %3F %23 %40 and %25)"
 	scheme, rest, _ := strings.Cut(raw, "://")
 	if scheme = strings.ToLower(scheme); scheme != "postgres" && scheme != "postgresql" {
-		return address{}, errors.New(malformed)
+		return address{}, errors.New("the URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE")
 	}
-	parsed, err := url.Parse(raw)
-	if err != nil || strings.Contains(parsed.EscapedPath()+parsed.Fragment, "@") || parsed.Path == "" && parsed.User == nil && strings.Contains(rest, "@") {
-		return address{}, errors.New(malformed)
+	// Such a password would be read as the host and database, which errors show.
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[end:], "@") {
+		return address{}, errors.New("the URL has an @ after its host: percent-encode any @ / ? or # in the password and parameters")
 	}
 	config, err := pgxpool.ParseConfig(scheme + "://" + rest)
 	if err != nil {
-		return address{}, errors.New("the URL, or a PG variable of the environment, has a bad port or parameter, or names a file that cannot be read")
+		return address{}, errors.New("the URL is malformed, or has a parameter that is invalid or names an unreadable file")
 	}
-	if !parsed.Query().Has("pool_max_conns") {
+	if !strings.Contains(rest, "pool_max_conns=") {
 		config.MaxConns = poolSize
 	}
+	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}

@@ -1,0 +1,185 @@
+package postgres_test
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+	web "github.com/trawl/trawl/crawler/crawlertest"
+	"github.com/trawl/trawl/middleware"
+	"github.com/trawl/trawl/sinks"
+)
+
+func trees(pages int) func(*fleet, int) http.Handler {
+	return func(*fleet, int) http.Handler { return web.Delay(5*time.Millisecond, web.Tree(pages, 3)) }
+}
+
+// endless leads from each page to one more, until end is set.
+func endless(end *atomic.Bool) func(*fleet, int) http.Handler {
+	return func(*fleet, int) http.Handler {
+		var pages atomic.Int64
+		return web.Delay(20*time.Millisecond, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if end.Load() {
+				web.Page()(w, r)
+			} else {
+				web.Page(fmt.Sprint("/", pages.Add(1)))(w, r)
+			}
+		}))
+	}
+}
+
+func TestWorkersShareTheHostsAndTheTotals(t *testing.T) {
+	f := newFleet(t, 6, trees(20))
+	f.use = []crawler.Middleware{middleware.Politeness(middleware.PolitenessOptions{PerHost: 1})}
+	workers := f.together(3)
+	expect(t, "records", len(f.wait(workers...)), 120)
+	expect(t, "requests", f.requests(), 120)
+	for _, site := range f.sites {
+		expect(t, "requests at once", site.Peak(), 1)
+	}
+	for _, w := range workers {
+		expect(t, "reason", w.result.Reason, crawler.ReasonFinished)
+		expect(t, "the fleet's pages", w.result.Pages, 120)
+	}
+	f.until(`select not exists (select from trawl_state.workers) and not exists (select from trawl_state.hosts)`)
+	expect(t, "records of a latecomer", len(f.wait(f.start())), 0)
+}
+
+func TestSharesFollowWorkersThatJoinPauseAndLeave(t *testing.T) {
+	var end atomic.Bool
+	f := newFleet(t, 7, endless(&end))
+	shares := func(want string) {
+		t.Helper()
+		f.until(`select array(select count(*) from trawl_state.hosts where owner is not null group by owner order by 1) = '` + want + `'`)
+	}
+	first := f.start()
+	await(t, "a request", func() bool { return f.requests() > 0 })
+	second, third := f.start(), f.start()
+	shares("{2,2,3}")
+	third.Pause()
+	shares("{3,4}")
+	first.Stop()
+	third.Resume()
+	<-first.done
+	shares("{3,4}")
+	end.Store(true)
+	expect(t, "records", len(f.wait(first, second, third)), f.requests())
+}
+
+func TestPageLimitIsExact(t *testing.T) {
+	f := newFleet(t, 6, trees(100))
+	for _, limit := range []int{1, 50, 50, 171} {
+		before := f.requests()
+		f.use = []crawler.Middleware{middleware.MaxPages(limit)}
+		workers := []*worker{f.start(), f.start(), f.start()}
+		expect(t, "records", len(f.wait(workers...)), limit-before)
+		expect(t, "requests", f.requests(), limit)
+		for _, w := range workers {
+			expect(t, "reason", w.result.Reason, crawler.ReasonPageLimit)
+		}
+	}
+}
+
+func TestAWorkerThatMustWaitGivesUpItsPartOfThePageLimit(t *testing.T) {
+	f := newFleet(t, 2, func(_ *fleet, host int) http.Handler { return web.Tree(100, 3) })
+	f.use = []crawler.Middleware{middleware.MaxPages(30), {Name: "pauser", Review: func(p *crawler.Page) error {
+		if p.Request.URL == f.seeds[0] {
+			p.Crawl("pauser").PauseHost("h0.fleet.test", time.Now().Add(time.Hour), "a test")
+		}
+		return nil
+	}}}
+	expect(t, "records", len(f.wait(f.together(2)...)), 30)
+}
+
+func TestDelayHoldsAcrossAHandover(t *testing.T) {
+	const delay = time.Second
+	f := newFleet(t, 2, func(*fleet, int) http.Handler { return web.Tree(3, 2) })
+	f.use = []crawler.Middleware{middleware.Politeness(middleware.PolitenessOptions{PerHost: 1, Delay: delay})}
+	first := f.start()
+	await(t, "robots.txt", func() bool { return len(f.sites[0].Hits()) > 0 && len(f.sites[1].Hits()) > 0 })
+	second := f.start()
+	await(t, "a page", func() bool { return f.requests() > 0 })
+	first.Stop()
+	expect(t, "records", len(f.wait(first, second)), 6)
+	for _, site := range f.sites {
+		hits := site.Hits()
+		for i := 1; i < len(hits); i++ {
+			// The server notes a request somewhat after it started. A forgotten delay would be shorter still.
+			if gap := hits[i].At.Sub(hits[i-1].At); gap < delay*6/10 {
+				t.Errorf("%s came %v after %s", hits[i].Target, gap, hits[i-1].Target)
+			}
+		}
+	}
+}
+
+func TestRetryAfterHoldsAcrossAHandover(t *testing.T) {
+	f := newFleet(t, 2, func(*fleet, int) http.Handler {
+		return web.InTurn(web.Header("Retry-After", "2", web.Status(http.StatusTooManyRequests)), web.Page())
+	})
+	first := f.start()
+	await(t, "both refusals", func() bool { return f.requests() >= 2 })
+	second := f.start()
+	f.until(`select count(distinct owner) <> 1 from trawl_state.hosts`)
+	first.Stop()
+	expect(t, "records", len(f.wait(first, second)), 2)
+	for _, site := range f.sites {
+		if hits := site.Hits(); hits[2].At.Sub(hits[1].At) < 2*time.Second {
+			t.Errorf("%s came %v after the refusal", hits[2].Target, hits[2].At.Sub(hits[1].At))
+		}
+	}
+}
+
+func TestAWorkerThatContradictsTheCrawlIsRefused(t *testing.T) {
+	var end atomic.Bool
+	f := newFleet(t, 2, endless(&end))
+	workers := f.together(2)
+	await(t, "a request", func() bool { return f.requests() > 0 })
+	f.use = []crawler.Middleware{middleware.Scope(middleware.ScopeDomain)}
+	odd := f.start()
+	if <-odd.done; !errors.Is(odd.err, crawler.ErrMismatch) || !strings.Contains(odd.err.Error(), "scope") {
+		t.Errorf("got %v, want a mismatch that names the scope", odd.err)
+	}
+	f.use = nil
+	workers = append(workers, f.start())
+	end.Store(true)
+	expect(t, "records", len(f.wait(workers...)), f.requests())
+}
+
+func TestEachWorkerContinuesItsOwnFile(t *testing.T) {
+	var end atomic.Bool
+	f, dir := newFleet(t, 4, endless(&end)), t.TempDir()
+	file := func(name string) crawler.Sink {
+		sink, err := sinks.File(filepath.Join(dir, name))
+		must(t, err)
+		return sink
+	}
+	workers := f.together(2, file("a.jsonl"), file("b.jsonl"))
+	await(t, "records", func() bool { return workers[0].Stats().Recorded > 0 })
+	workers[0].Stop()
+	<-workers[0].done
+
+	f.options.Machine = "renamed"
+	renamed := f.start(file("a.jsonl"))
+	if <-renamed.done; renamed.err == nil || !strings.Contains(renamed.err.Error(), "machine name") {
+		t.Errorf("got %v, want a refusal to empty the file", renamed.err)
+	}
+	f.options.Machine = ""
+	workers = append(workers, f.start(file("a.jsonl")))
+	await(t, "more records", func() bool { return workers[2].Stats().Recorded > 0 })
+	end.Store(true)
+	f.wait(workers...)
+
+	for name, writers := range map[string][]*worker{"a.jsonl": {workers[0], workers[2]}, "b.jsonl": {workers[1]}} {
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		must(t, err)
+		expect(t, "lines in "+name, strings.Count(string(data), "\n"), len(f.wait(writers...)))
+		expect(t, "warnings", strings.Join(writers[len(writers)-1].result.Warnings, ""), "")
+	}
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/trawl/trawl/internal/pgserver"
+)
+
+func databaseScenario() scenario {
+	const hosts, sampled, filled = 1000, 50_000, 500_000
+	return scenario{name: "database", title: "1,000 hosts without end, with the state in PostgreSQL", long: true, run: func(l *lab) error {
+		db, err := l.startPostgres()
+		if err != nil {
+			return err
+		}
+		// A page has two new links and ten known ones on its own host, and one to the next host.
+		var next map[string]string
+		site := l.serve(func(r *http.Request) string {
+			const folder = "/catalogue/items/"
+			n, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Path, folder))
+			links := []string{folder + strconv.Itoa(2*n+1), folder + strconv.Itoa(2*n+2), next[r.Host] + folder + strconv.Itoa(n/2)}
+			for i := range 10 {
+				links = append(links, folder+strconv.Itoa(n/(i+2)))
+			}
+			return pageOf(links...)
+		})
+		addresses, err := site.listen(hosts)
+		if err != nil {
+			return err
+		}
+		var seeds []string
+		next = map[string]string{}
+		for i, address := range addresses {
+			seeds, next[address] = append(seeds, "http://"+address+"/catalogue/items/0"), "http://"+addresses[(i+1)%hosts]
+		}
+		if err := l.writeLines("seeds.txt", seeds); err != nil {
+			return err
+		}
+
+		var costs []databaseCost
+		done := 0
+		for _, limit := range []int{sampled, filled, filled + sampled} {
+			c := trawl(fmt.Sprintf("trawl, pages %s to %s", number(float64(done+1)), number(float64(limit))), "--seeds", l.path("seeds.txt"),
+				"--per-host", "1", "--concurrency", strconv.Itoa(hosts), "--state", db.URL, "--max-pages", strconv.Itoa(limit)).checked(exactly(limit - done))
+			cost, err := l.measureWith(db, site, c)
+			if err != nil {
+				return err
+			}
+			costs, done = append(costs, cost), limit
+		}
+		first, last := costs[0], costs[2]
+		l.atLeast("pages a second, from the start", first.pages()/first.wall(), 2000, "")
+		l.atLeast("pages a second, with a million URLs stored", last.pages()/last.wall(), 2000, "")
+		l.atMost("growth in the CPU of worker and database for each page", 100*(last.total()/first.total()-1), 20, "%")
+		l.note("the worker's CPU for each page", 1e6*last.cpu()/last.pages(), " µs")
+		l.note("the database's CPU for each page", 1e6*last.server.Seconds()/last.pages(), " µs")
+		l.note("its write-ahead log for each page, over the long run", (costs[1].log-first.log)/costs[1].pages(), " B")
+		l.note("URLs stored at the end", last.urls, "")
+		l.note("bytes for each known URL", last.marks/last.urls, " B")
+		l.note("and besides, for each that is queued", last.items/(last.urls-filled-sampled), " B")
+		l.note("or for each that was fetched", last.entries/(filled+sampled), " B")
+		l.note("the whole state, for each known URL", last.all/last.urls, " B")
+		return nil
+	}}
+}
+
+// A databaseCost is one run, what it cost the database, and the bytes that this held afterwards.
+type databaseCost struct {
+	result
+	server                                time.Duration
+	urls, marks, items, entries, all, log float64
+}
+
+func (c databaseCost) total() float64 { return (c.cpu() + c.server.Seconds()) / c.pages() }
+
+// measureWith restarts the database after the run, so that its CPU includes writing out all that changed.
+func (l *lab) measureWith(db *pgserver.Server, site server, c contender) (cost databaseCost, err error) {
+	c.once = true
+	r, err := l.race(site, c)
+	if err != nil {
+		return cost, err
+	}
+	cost.result, cost.server = r[c.name], db.Stop()
+	if err := db.Start(l.ctx); err != nil {
+		return cost, err
+	}
+	conn, err := pgx.Connect(l.ctx, db.URL)
+	if err != nil {
+		return cost, err
+	}
+	err = conn.QueryRow(l.ctx, `
+		select (select count(*) from trawl_state.marks), pg_total_relation_size('trawl_state.marks'),
+			pg_total_relation_size('trawl_state.items'), pg_total_relation_size('trawl_state.entries'),
+			(select sum(pg_total_relation_size(oid)) from pg_class where relnamespace = 'trawl_state'::regnamespace and relkind = 'r'),
+			pg_current_wal_lsn() - '0/0'`).Scan(&cost.urls, &cost.marks, &cost.items, &cost.entries, &cost.all, &cost.log)
+	_ = conn.Close(l.ctx) // it wrote nothing
+	if err != nil {
+		return cost, err
+	}
+	db.Stop() // the counting is not the next run's cost
+	return cost, db.Start(l.ctx)
+}
