@@ -34,6 +34,9 @@ type outputKind struct {
 func outputKinds() []outputKind {
 	return []outputKind{
 		{".jsonl, .json or .csv (each also .gz)", isTextFile, textOutput},
+		{".db or .sqlite", isSQLiteOutput, sqliteOutput},
+		{"postgres://…", isPostgresOutput, postgresOutput},
+		{".warc.gz", isArchive, archiveOutput},
 		{"DIR/ for the bodies as files", isFolder, folderOutput},
 		{"- for stdout", func(target string) bool { return target == "-" }, stdoutOutput},
 	}

@@ -16,6 +16,8 @@ type output struct {
 	flag, name string
 	// path is the file or folder that it writes to, if any.
 	path string
+	// tables says that it is a database, which can hold both records and items.
+	tables bool
 	// open is called for each pass.
 	open func(ctx context.Context) (crawler.Sink, error)
 }

@@ -49,6 +49,7 @@ func (p *plan) use(m ...crawler.Middleware) { p.middleware = append(p.middleware
 
 // check finds what is wrong with the plan as a whole, while nothing has been opened.
 func (p *plan) check() error {
+	p.outputs = withoutRepeatedItems(p.outputs)
 	if err := checkOutputs(p.outputs, p.inputs, p.con.redirected); err != nil {
 		return err
 	}
