@@ -7,8 +7,6 @@ import (
 	"net/url"
 	"strings"
 
-	"golang.org/x/net/http/httpproxy"
-
 	"github.com/trawl/trawl/internal/wire"
 )
 
@@ -23,8 +21,7 @@ func (r *run) newClient() (*wire.Client, error) {
 }
 
 func (r *run) transport(base *http.Transport) http.RoundTripper {
-	fromEnvironment := httpproxy.FromEnvironment().ProxyFunc()
-	base.Proxy = func(req *http.Request) (*url.URL, error) { return fromEnvironment(req.URL) }
+	r.base, base.Proxy, base.OnProxyConnectResponse = base, environmentProxy(), checkTunnel
 	var transport http.RoundTripper = base
 	if r.config.Transport != nil {
 		transport = r.config.Transport(base)

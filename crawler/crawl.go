@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/netip"
 	"reflect"
 	"sync"
@@ -98,6 +99,10 @@ type DialGuard func(ctx context.Context, host string, addrs []netip.Addr) ([]net
 // GuardDials (in Start) puts a guard before every connection but those to a proxy. Through a
 // proxy, which resolves names itself, the guard is asked only about literal addresses.
 func (c *Crawl) GuardDials(guard DialGuard) { c.run.guards = append(c.run.guards, guard) }
+
+// AdjustTransport (in Start) changes the base transport after [Config.Transport] has, and before
+// its first use. To choose a proxy, set [Request.Proxy] instead.
+func (c *Crawl) AdjustTransport(adjust func(base *http.Transport)) { adjust(c.run.base) }
 
 // Local returns the plugin's one T for this run, which create makes on first use. It gives an
 // [Extractor] a place for the state that middleware makes in Start.

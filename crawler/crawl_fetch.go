@@ -59,6 +59,7 @@ func (r *run) sideFetch(ctx context.Context, req Request) (*Response, error) {
 		own := requestFrom(req.stored())
 		own.Depth, own.Parent, own.Redirects, own.Attempt, own.Side = req.Depth, req.Parent, req.Redirects, number, req.Side
 		own.MaxBody, own.Truncate, own.Proxy, own.MaxAttempts = req.MaxBody, req.Truncate, req.Proxy, req.MaxAttempts
+		own.Secret = req.Secret
 
 		res, err := r.sideAttempt(ctx, &own)
 		v := verdictOf(err)
@@ -89,7 +90,7 @@ func (r *run) sideFetch(ctx context.Context, req Request) (*Response, error) {
 func (r *run) sideAttempt(ctx context.Context, req *Request) (*Response, error) {
 	outer := attemptOf(ctx)
 	a := &attempt{outer: outer, maxAttempts: req.MaxAttempts}
-	if outer == nil || !outer.holdsSlot() {
+	if req.Nested = outer != nil && outer.holdsSlot(); !req.Nested {
 		slot := &schedule.Task{Host: weburl.Hostname(req.URL), Class: schedule.Side}
 		if err := r.scheduler.Acquire(ctx, slot); err != nil {
 			return nil, err

@@ -49,7 +49,7 @@ func (r *run) exchange(ctx context.Context, req *Request) (*Response, error) {
 		return res, context.Cause(ctx)
 	case err != nil:
 		return res, r.explain(err, limited.Err() != nil)
-	case r.archiving:
+	case r.archiving && !req.Secret:
 		a.archive(newExchange(res, began))
 	}
 	return res, nil

@@ -31,7 +31,7 @@ type Request struct {
 	// Data is the user's own UTF-8 text. It follows redirects and appears in the record.
 	Data map[string]string
 
-	// Depth is the number of links from a seed. The crawler sets it, and the next four fields.
+	// Depth is the number of links from a seed. The crawler sets it, and the next five fields.
 	Depth int
 	// Parent is the page or redirect that led here. It is empty for a seed.
 	Parent string
@@ -41,14 +41,19 @@ type Request struct {
 	Attempt int
 	// Side names the plugin that made this request with [Crawl.Fetch]. Such a request has no record.
 	Side string
+	// Nested marks a side fetch made from a Fetch hook. It uses the place of the request that the
+	// hook is holding up, so it must not be deferred for work that needs a place on that host.
+	Nested bool
 
-	// MaxBody replaces [Config.MaxBody]. Like the next two fields it holds for one attempt, so
+	// MaxBody replaces [Config.MaxBody]. Like the next three fields it holds for one attempt, so
 	// it is set by a Fetch hook or for a side fetch.
 	MaxBody int64
 	// Truncate keeps the first MaxBody bytes of a longer body, instead of failing.
 	Truncate bool
 	// Proxy replaces the transport's choice of proxy.
 	Proxy *url.URL
+	// Secret keeps the exchange out of archives, as a login must be.
+	Secret bool
 
 	// MaxAttempts, unless 0, bounds the attempts at a side fetch, whatever the Fetch chain allows.
 	// It also binds the side fetches that hooks make on this one's behalf.
