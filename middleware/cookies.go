@@ -43,12 +43,13 @@ func Cookies(options CookieOptions) crawler.Middleware {
 	}
 	fingerprint := digest.Sum(nil)
 
-	return crawler.Middleware{Name: NameCookies, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+	return crawler.Middleware{Name: NameCookies, Adjustable: signedInIf(len(initial) > 0), Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
 		jar, err := openJar(ctx, crawl)
 		if err != nil {
 			return err
 		}
 		m.Fetch = jar.fetch
+		crawl.ShareJar(jar)
 		if len(initial) == 0 {
 			return nil
 		}

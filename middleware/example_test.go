@@ -11,7 +11,7 @@ func ExampleStandard() {
 	for _, m := range middleware.Standard(middleware.MaxDepth(3), middleware.Retries(1), middleware.DropParams("utm_*")) {
 		fmt.Print(m.Name, " ")
 	}
-	// Output: drop-params scope traps depth private-address user-agent robots retry politeness cookies
+	// Output: drop-params scope traps depth private-address user-agent robots retry politeness bot-walls cookies
 }
 
 func ExampleWithout() {
@@ -19,7 +19,7 @@ func ExampleWithout() {
 	for _, m := range middleware.Without(middleware.Standard(), middleware.NameRobots, middleware.NamePrivateGuard) {
 		fmt.Print(m.Name, " ")
 	}
-	// Output: scope traps user-agent retry politeness cookies
+	// Output: scope traps user-agent retry politeness bot-walls cookies
 }
 
 func ExampleDropParams() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -28,7 +29,7 @@ func Headers(header http.Header) crawler.Middleware {
 			fields.Add(name, value)
 		}
 	}
-	return crawler.Middleware{Name: NameHeaders, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+	return crawler.Middleware{Name: NameHeaders, Adjustable: signedInIf(hasCredential(fields)), Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
 		origins, err := newSeedOrigins(ctx, crawl)
 		m.Admit = origins.admit
 		m.Fetch = func(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
@@ -43,4 +44,18 @@ func Headers(header http.Header) crawler.Middleware {
 		}
 		return err
 	}}
+}
+
+// hasCredential reports whether a field's name suggests that it identifies the user.
+func hasCredential(header http.Header) bool {
+	for name := range header {
+		if containsAny(strings.ToLower(name), "auth", "cookie", "token", "key", "session") {
+			return true
+		}
+	}
+	return false
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

@@ -90,20 +90,26 @@ func (j *jar) restore(key string, value []byte) {
 
 // receive takes in a Set-Cookie line from a response to u.
 func (j *jar) receive(u *url.URL, line string) {
-	cookie, err := http.ParseSetCookie(line)
-	if err != nil || len(cookie.Name)+len(cookie.Value) > maxCookieSize || len(line) > 2*maxCookieSize {
+	if cookie, err := http.ParseSetCookie(line); err == nil && len(line) <= 2*maxCookieSize {
+		j.accept(u, *cookie)
+	}
+}
+
+// accept takes in a cookie that the page at u has set.
+func (j *jar) accept(u *url.URL, cookie http.Cookie) {
+	if len(cookie.Name)+len(cookie.Value) > maxCookieSize {
 		return
 	}
 	if !strings.HasPrefix(cookie.Path, "/") { // RFC 6265 §5.1.4
 		cookie.Path = cmp.Or(u.Path[:strings.LastIndexByte(u.Path, '/')], "/")
 	}
-	j.set(storedCookie{Host: strings.ToLower(strings.TrimSuffix(u.Hostname(), ".")), Cookie: *cookie})
+	j.set(storedCookie{Host: strings.ToLower(strings.TrimSuffix(u.Hostname(), ".")), Cookie: cookie})
 }
 
 func (j *jar) set(c storedCookie) {
 	given := c.Cookie
 	c.Cookie = http.Cookie{
-		Name: given.Name, Value: given.Value, Quoted: given.Quoted, Path: given.Path, Secure: given.Secure,
+		Name: given.Name, Value: given.Value, Quoted: given.Quoted, Path: given.Path, Secure: given.Secure, HttpOnly: given.HttpOnly,
 		Domain: strings.ToLower(strings.TrimPrefix(given.Domain, ".")), Expires: given.Expires,
 	}
 	// cookiejar ignores a cookie for another host, so it must not replace that host's in the state.

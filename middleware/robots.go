@@ -77,7 +77,8 @@ type robotsFile struct {
 type readingRobots struct{}
 
 func (r *robotsCheck) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
-	if req.Side != "" && ctx.Value(readingRobots{}) != nil {
+	// A login is the user's own act, and most sites tell crawlers to keep off its page.
+	if req.Side != "" && (ctx.Value(readingRobots{}) != nil || ctx.Value(loggingIn{}) != nil) {
 		return next(ctx, req)
 	}
 	rules, err := r.rulesFor(ctx, req)

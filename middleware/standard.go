@@ -25,6 +25,14 @@ const (
 	NameRetry        = "retry"
 	NamePoliteness   = "politeness"
 	NameCookies      = "cookies"
+	NameLogout       = "logout"
+	NameMobile       = "mobile"
+	NameLogin        = "login"
+	NameBotWalls     = "bot-walls"
+	NamePassword     = "password"
+	NameBearer       = "bearer"
+	NameClientCert   = "client-certificate"
+	NameProxies      = "proxies"
 )
 
 // Standard returns the middleware of a well-behaved crawl, each with its defaults, together with
@@ -33,23 +41,32 @@ const (
 //
 //   - [DropParams], then yours that have an Admit hook and no Fetch hook. They may rewrite a URL,
 //     and the rest must judge the URL that will be requested.
-//   - [Scope]*, [Exclude], [Include], [Traps]* and [MaxDepth]. A URL is counted under the first
-//     that turns it away, so "depth" counts only what a deeper crawl would have fetched.
+//   - [Scope]*, [Exclude], [Include], [Traps]*, [AvoidLogout] and [MaxDepth]. A URL is counted under
+//     the first that turns it away, so "depth" counts only what a deeper crawl would have fetched.
 //   - [MaxPages], [MaxTime] and [PrivateAddressGuard]*, whose places do not matter.
-//   - [Headers] and [UserAgent]*, so that robots.txt is read for the name that is sent.
+//   - [Headers], [UserAgent]* and [Mobile], so that robots.txt is read for the name that is sent.
 //   - [Robots]*, outside the retries because a refusal is final.
 //   - [Retry]*, then [Politeness]*, which has to see the answers that are retried.
-//   - The rest of yours, in the order given. They see each real attempt, and their errors can
-//     cause a retry or slow the host.
+//   - The browser, if there is one, then the rest of yours, in the order given. They see each
+//     real attempt, and their errors can cause a retry or slow the host.
+//   - [Login] and [BotWalls]*, so that yours are not handed a login page or a challenge as content.
+//   - [Bearer], [Password] and [ClientCertificate].
 //   - [Cookies]*, so that whatever a hook passes on, even twice, has the latest cookies.
+//   - [Proxies], so that no other sees the failure of a proxy.
+//
+// [AvoidLogout] is standard too when one of more brings a credential or initial cookies.
 //
 // The result is an ordinary slice: for another order, rearrange it.
 func Standard(more ...crawler.Middleware) []crawler.Middleware {
 	all := slices.Clone(more)
-	for _, standard := range []crawler.Middleware{
+	standards := []crawler.Middleware{
 		Scope(ScopeHost), Traps(TrapOptions{}), PrivateAddressGuard(GuardOptions{}), UserAgent(""),
-		Robots(RobotsOptions{}), Retry(RetryOptions{}), Politeness(PolitenessOptions{}), Cookies(CookieOptions{}),
-	} {
+		Robots(RobotsOptions{}), Retry(RetryOptions{}), Politeness(PolitenessOptions{}), BotWalls(BotWallOptions{}), Cookies(CookieOptions{}),
+	}
+	if slices.ContainsFunc(more, func(m crawler.Middleware) bool { return m.Adjustable == signedIn }) {
+		standards = append(standards, AvoidLogout())
+	}
+	for _, standard := range standards {
 		if !slices.ContainsFunc(more, func(m crawler.Middleware) bool { return m.Name == standard.Name }) {
 			all = append(all, standard)
 		}
@@ -60,9 +77,11 @@ func Standard(more ...crawler.Middleware) []crawler.Middleware {
 
 func place(m crawler.Middleware) int {
 	const rewriters, others = "/rewriters", "/others" // no name has a slash
+	const browser = "render"                          // of package browser, which this one must not link
 	order := []string{
-		NameDropParams, rewriters, NameScope, NameExclude, NameInclude, NameTraps, NameMaxDepth, NameMaxPages, NameMaxTime,
-		NamePrivateGuard, NameHeaders, NameUserAgent, NameRobots, NameRetry, NamePoliteness, others, NameCookies,
+		NameDropParams, rewriters, NameScope, NameExclude, NameInclude, NameTraps, NameLogout, NameMaxDepth, NameMaxPages, NameMaxTime,
+		NamePrivateGuard, NameHeaders, NameUserAgent, NameMobile, NameRobots, NameRetry, NamePoliteness, browser, others,
+		NameLogin, NameBotWalls, NameBearer, NamePassword, NameClientCert, NameCookies, NameProxies,
 	}
 	if i := slices.Index(order, m.Name); i >= 0 {
 		return i

@@ -21,10 +21,10 @@ func names(all []crawler.Middleware) string {
 
 func TestStandardOrder(t *testing.T) {
 	all := middleware.Standard(
-		crawler.Middleware{Name: "login"}, middleware.MaxDepth(1), middleware.Headers(nil), middleware.Scope(middleware.ScopeAny),
-		crawler.Middleware{Name: "rewrite", Admit: func(*crawler.Request) error { return nil }}, middleware.DropParams("a"), crawler.Middleware{Name: "browser"},
+		crawler.Middleware{Name: "cache"}, middleware.MaxDepth(1), middleware.Headers(nil), middleware.Scope(middleware.ScopeAny),
+		crawler.Middleware{Name: "rewrite", Admit: func(*crawler.Request) error { return nil }}, middleware.DropParams("a"), crawler.Middleware{Name: "render"},
 	)
-	same(t, "order", names(all), "drop-params rewrite scope traps depth private-address headers user-agent robots retry politeness login browser cookies")
+	same(t, "order", names(all), "drop-params rewrite scope traps depth private-address headers user-agent robots retry politeness render cache bot-walls cookies")
 	same(t, "the scope", all[2].Fixed, "any")
 	same(t, "without", names(middleware.Without(all[:3], "rewrite")), "drop-params scope")
 	same(t, "the original", all[1].Name, "rewrite")

@@ -9,6 +9,13 @@ import (
 	"github.com/trawl/trawl/crawler/weburl"
 )
 
+// The values that [TrapOptions] take for fields left zero.
+const (
+	DefaultMaxRepeats  = 4
+	DefaultMaxSegments = 32
+	DefaultMaxParams   = 100
+)
+
 // TrapOptions are the limits of [Traps].
 type TrapOptions struct {
 	// MaxRepeats is how often one segment may occur in a path, or one name=value in a query, and
@@ -27,9 +34,9 @@ type TrapOptions struct {
 // needs [MaxDepth], [MaxPages] or [Exclude].
 func Traps(options TrapOptions) crawler.Middleware {
 	if err := errors.Join(
-		fill("MaxRepeats", &options.MaxRepeats, 4),
-		fill("MaxSegments", &options.MaxSegments, 32),
-		fill("MaxParams", &options.MaxParams, 100),
+		fill("MaxRepeats", &options.MaxRepeats, DefaultMaxRepeats),
+		fill("MaxSegments", &options.MaxSegments, DefaultMaxSegments),
+		fill("MaxParams", &options.MaxParams, DefaultMaxParams),
 	); err != nil {
 		return invalid(NameTraps, err)
 	}

@@ -1,0 +1,167 @@
+package middleware
+
+import (
+	"bytes"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+const (
+	// A wall is small. One that answers 200 also has few links, which rules out most pages early.
+	maxWallSize, maxWallLinks = 512 << 10, 16
+	// The bytes of text on a page that explains its wall, that says little, and that says next to nothing.
+	wordyWall, briefWall, bareWall = 4000, 1000, 100
+)
+
+// wallName returns whose wall a response is, or "" if it is none.
+func wallName(res *crawler.Response, err error) string {
+	if err != nil {
+		return ""
+	}
+	switch action := res.Header.Get("X-Amzn-Waf-Action"); {
+	case res.Header.Get("Cf-Mitigated") == "challenge":
+		return "Cloudflare"
+	case res.Header.Get("X-Vercel-Mitigated") == "challenge":
+		return "Vercel"
+	case action == "captcha" || action == "challenge":
+		return "AWS WAF"
+	}
+	body, refused := res.Peek(), false
+	switch res.Status {
+	case http.StatusOK, http.StatusAccepted:
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		refused = true
+	default:
+		return ""
+	}
+	if len(body) > maxWallSize || !refused && (hasManyLinks(body) || !res.IsHTML()) {
+		return ""
+	}
+	markup := strings.ToLower(string(body))
+	if !refused && !containsAny(markup, "captcha", "turnstile", "chl", "cf-browser", "incapsula", "interruption", "goku", "sec-if-cpt", "cp_challenge", "unusual traffic") {
+		return ""
+	}
+	page := readWallPage(markup)
+	if name := page.vendor(refused); name != "" {
+		return name
+	}
+	if page.isCaptcha(refused) {
+		return "CAPTCHA"
+	}
+	return ""
+}
+
+func hasManyLinks(body []byte) bool {
+	for range maxWallLinks {
+		var found bool
+		if _, body, found = bytes.Cut(body, []byte(`href=`)); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// A wallPage keeps what a page says apart from what it runs, since an article can quote any of a
+// wall's code. All of it is in lower case.
+type wallPage struct {
+	title, text string
+	code        string // scripts, and the values of attributes but for those of links and <meta>
+	widget      bool   // it has a CAPTCHA
+	asksMore    bool   // it has a field that is not the CAPTCHA's
+}
+
+func readWallPage(markup string) (page wallPage) {
+	var text, code strings.Builder
+	tokens, inside := html.NewTokenizer(strings.NewReader(markup)), ""
+	for tokens.Next() != html.ErrorToken {
+		switch token := tokens.Token(); {
+		case token.Type == html.StartTagToken || token.Type == html.SelfClosingTagToken:
+			inside = token.Data
+			page.readTag(token, &code)
+		case token.Type != html.TextToken:
+			inside = ""
+		case inside == "script" || inside == "noscript":
+			code.WriteString(token.Data + " ")
+		case inside == "title" && page.title == "":
+			page.title = strings.TrimSpace(token.Data)
+		case inside != "style":
+			text.WriteString(token.Data + " ")
+		}
+	}
+	page.text, page.code = strings.Join(strings.Fields(text.String()), " "), code.String()
+	return page
+}
+
+func (p *wallPage) readTag(tag html.Token, code *strings.Builder) {
+	if tag.Data == "a" || tag.Data == "meta" {
+		return
+	}
+	kind, captcha := "text", false
+	for _, attr := range tag.Attr {
+		code.WriteString(attr.Val + " ")
+		switch attr.Key {
+		case "type":
+			kind = attr.Val
+		case "class":
+			p.widget = p.widget || tag.Data != "button" && slices.ContainsFunc(strings.Fields(attr.Val), func(class string) bool {
+				return class == "g-recaptcha" || class == "h-captcha" || class == "cf-turnstile"
+			})
+		case "data-sitekey":
+			p.widget = true
+		case "name", "id", "src":
+			captcha = captcha || strings.Contains(attr.Val, "captcha")
+		}
+	}
+	field := tag.Data == "textarea" || tag.Data == "select" || tag.Data == "input" && !containsAny(kind, "hidden", "submit", "button", "search")
+	p.widget = p.widget || captcha && (field || tag.Data == "iframe")
+	p.asksMore = p.asksMore || field && !captcha
+}
+
+// vendor goes by what only a vendor's wall has, and not by the scripts that they add to every page.
+func (p *wallPage) vendor(refused bool) string {
+	if len(p.text) > wordyWall || !refused && (len(p.text) > briefWall || p.asksMore) {
+		return ""
+	}
+	switch {
+	case containsAny(p.code, "_cf_chl_opt", "cf-browser-verification", "__cf_chl_"),
+		refused && (strings.HasPrefix(p.title, "just a moment") || p.title == "attention required! | cloudflare"):
+		return "Cloudflare"
+	// An API's JSON, which has no tags, counts as text.
+	case strings.Contains(p.code, "captcha-delivery.com") && (refused || len(p.text) < bareWall), refused && strings.Contains(p.text, "captcha-delivery.com"):
+		return "DataDome"
+	case strings.Contains(p.code, "px-captcha"), refused && strings.Contains(p.code, "_pxappid") && strings.Contains(p.code, "captcha"):
+		return "PerimeterX"
+	case containsAny(p.code, "sec-if-cpt-container", "/_sec/cp_challenge/"),
+		refused && p.title == "access denied" && containsAny(p.text, "errors.edgesuite.net", "reference #18."):
+		return "Akamai"
+	case strings.Contains(p.code, "_incapsula_resource") && (p.title == "" && p.text == "" || strings.Contains(p.text, "incapsula incident id")),
+		p.title == "pardon our interruption" && strings.Contains(p.text, "bot"):
+		return "Imperva"
+	case strings.Contains(p.code, "gokuprops"):
+		return "AWS WAF"
+	case strings.Contains(p.text, "unusual traffic from your computer network") && (refused || p.widget):
+		return "Google"
+	}
+	return ""
+}
+
+// isCaptcha reports whether the page is there only to test its visitor.
+func (p *wallPage) isCaptcha(refused bool) bool {
+	if p.asksMore || len(p.text) > briefWall {
+		return false
+	}
+	demands := containsAny(p.title+" "+p.text,
+		"you are human", "you are a human", "you're human", "you're a human", "you’re human", "are you human", "are you a human", "not a robot",
+		"are you a robot", "not a bot", "human verification", "security check", "checking your browser", "just a moment", "one more step",
+		"complete the captcha", "solve the captcha", "unusual traffic", "verification required")
+	if p.widget {
+		return refused || demands || len(p.text) < bareWall
+	}
+	scripted := containsAny(p.code, "recaptcha/api.js", "hcaptcha.com/1/api.js", "/turnstile/v0/")
+	return demands && (scripted || refused && containsAny(p.title+" "+p.text, "human", "robot", "captcha", "checking your browser"))
+}

@@ -1,0 +1,45 @@
+package middleware
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// mayIdentify marks the context of a request, and so of its handshake, that may show the certificate.
+type mayIdentify struct{}
+
+// ClientCertificate shows a certificate, such as one from tls.LoadX509KeyPair, to those of the
+// seeds' origins that ask for one. Other servers are told that there is none.
+func ClientCertificate(certificate tls.Certificate) crawler.Middleware {
+	if len(certificate.Certificate) == 0 || certificate.PrivateKey == nil {
+		return invalid(NameClientCert, errors.New("it needs a certificate and a private key"))
+	}
+	choose := func(asked *tls.CertificateRequestInfo) (*tls.Certificate, error) {
+		if asked.Context().Value(mayIdentify{}) == nil {
+			return new(tls.Certificate), nil
+		}
+		return &certificate, nil
+	}
+	return crawler.Middleware{Name: NameClientCert, Adjustable: signedIn, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+		crawl.AdjustTransport(func(base *http.Transport) {
+			if base.TLSClientConfig = base.TLSClientConfig.Clone(); base.TLSClientConfig == nil {
+				base.TLSClientConfig = new(tls.Config)
+			}
+			// Sessions are cached by host name, so a resumed one would identify the user on other ports.
+			base.TLSClientConfig.GetClientCertificate, base.TLSClientConfig.ClientSessionCache = choose, nil
+		})
+		origins, err := newSeedOrigins(ctx, crawl)
+		m.Admit = origins.admit
+		m.Fetch = func(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+			if origins.cover(req.URL) {
+				return next(context.WithValue(ctx, mayIdentify{}, true), req)
+			}
+			return next(context.WithValue(ctx, mayIdentify{}, nil), req)
+		}
+		return err
+	}}
+}

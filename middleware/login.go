@@ -1,0 +1,155 @@
+package middleware
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// LoginOptions configure [Login].
+type LoginOptions struct {
+	// URL is the page that has the form. It may redirect.
+	URL string
+	// Fields are typed into the form, by the names of its controls. They also choose the form,
+	// where the page has several. Its other controls keep their values.
+	Fields url.Values
+	// Origins, such as "https://id.example", may be sent the form. So may the origins of URL and
+	// the seeds, and any https origin on the registrable domain of URL.
+	Origins []string
+}
+
+// Login submits a login form before the first page, and keeps the session in the jar of [Cookies].
+//
+// The session has lapsed when a page answers 401, shows the form, or redirects to it. The crawl
+// then logs in once more and repeats the requests that were turned back. A page that is turned
+// back straight after a login fails as [crawler.KindAuth].
+//
+// If the site answers the form with 4xx, or with the form again, the crawl ends with an error of
+// that kind. A failure that may pass is tried four times. Logging in is not bound by robots.txt
+// or the scope, and is kept out of archives.
+func Login(options LoginOptions) crawler.Middleware {
+	address, err := weburl.Parse(options.URL)
+	if err != nil {
+		return invalid(NameLogin, err)
+	}
+	if len(options.Fields) == 0 {
+		return invalid(NameLogin, errors.New("it needs Fields to fill in"))
+	}
+	trusted := []string{weburl.Origin(address)}
+	for _, origin := range options.Origins {
+		if origin, err = weburl.Parse(origin); err != nil {
+			return invalid(NameLogin, fmt.Errorf("one of Origins: %w", err))
+		}
+		trusted = append(trusted, weburl.Origin(origin))
+	}
+	return crawler.Middleware{Name: NameLogin, Adjustable: signedIn, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+		origins, err := newSeedOrigins(ctx, crawl)
+		l := &login{
+			crawl: crawl, url: address, site: registrableDomain(weburl.Hostname(address)), fields: options.Fields,
+			origins: origins, trusted: trusted, signs: newLoginSigns(address, crawl.Seeds()),
+		}
+		l.session = newSession(crawl, true, l.logIn)
+		m.Admit, m.Fetch = l.admit, l.fetch
+		return err
+	}}
+}
+
+type login struct {
+	crawl     *crawler.Crawl
+	url, site string
+	fields    url.Values
+	origins   seedOrigins
+	trusted   []string
+	signs     *loginSigns
+	session   *session
+}
+
+// covers reports whether the session can matter to url.
+func (l *login) covers(url string) bool {
+	return l.origins.cover(url) || registrableDomain(weburl.Hostname(url)) == l.site
+}
+
+func (l *login) admit(req *crawler.Request) error {
+	if !req.IsSeed() && l.signs.isLoginPage(req.URL) {
+		return errors.New("it is the login page")
+	}
+	return l.origins.admit(req)
+}
+
+func (l *login) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (res *crawler.Response, err error) {
+	if ctx.Value(submitting{}) != nil {
+		return submitOnce(ctx, req, next)
+	}
+	// robots.txt is read before the login, and a nested request has a place that the login may need.
+	if req.Side == NameLogin || req.Side == NameRobots || req.Nested || !l.covers(req.URL) {
+		return next(ctx, req)
+	}
+	verdict := l.session.do(req, func(repeat bool) (got reception) {
+		res, err = next(ctx, req)
+		if got, err = l.judge(ctx, res, err); got == turnedBack {
+			err = crawler.Errorf(crawler.KindAuth, "it asks for a login even straight after one")
+		}
+		if repeat && got != unanswered && l.isWaypoint(req, res, got) {
+			// The page that came this way is still unread, so lead back to it, as the site would
+			// after a login.
+			l.signs.noteWaypoint(req.URL)
+			res, err = crawler.NewResponse(req, http.StatusFound, http.Header{"Location": {req.Parent}}, nil), nil
+		}
+		return got
+	})
+	if verdict != nil {
+		return nil, verdict
+	}
+	return res, err
+}
+
+// isWaypoint reports whether a repeated request was only a stop on another page's way to the login.
+func (l *login) isWaypoint(req *crawler.Request, res *crawler.Response, got reception) bool {
+	target, _ := res.Location()
+	return req.Redirects > 0 && req.Side == "" && target != "" && l.covers(req.Parent) &&
+		(got == turnedBack || l.signs.wasTurnedBack(req.URL))
+}
+
+// maxLookAhead is the most redirects that are followed to see whether they end at the login.
+const maxLookAhead = 5
+
+// judge says whether an answer turns its request back for want of a session.
+func (l *login) judge(ctx context.Context, res *crawler.Response, err error) (reception, error) {
+	if err != nil {
+		return unanswered, err
+	}
+	if res.Status != http.StatusUnauthorized && !l.leadsToLogin(ctx, res) {
+		return letIn, nil
+	}
+	if res.Request.Redirects > 0 {
+		l.signs.noteTurnedBack(res.Request.URL)
+	}
+	return turnedBack, nil
+}
+
+// leadsToLogin follows a redirect only if its target hints at a login. The others go through the
+// frontier, where the scope and the filters bind them.
+func (l *login) leadsToLogin(ctx context.Context, res *crawler.Response) bool {
+	page := res.Request.URL
+	for range maxLookAhead {
+		target, _ := res.Location()
+		switch {
+		case target == "":
+			return l.signs.showsForm(res)
+		case l.signs.isLoginPage(target):
+			return true
+		case target == page || !l.covers(target) || logsOut(target) || !l.signs.mayLeadToLogin(target, page):
+			return false
+		}
+		var err error
+		if res, err = l.crawl.Fetch(ctx, crawler.Request{URL: target, Secret: true}, 0); err != nil {
+			return errors.Is(err, crawler.KindRobots) && loginWord.MatchString(weburl.Target(target))
+		}
+	}
+	return false
+}

@@ -1,0 +1,148 @@
+package middleware
+
+import (
+	"bytes"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+var (
+	loginWord    = regexp.MustCompile(`(?i)(?:log|sign)[-_]?[io]n(?:[^a-z]|$)|\b(?:o?auth\d?|authenticate|authori[sz]e|sso|saml2?|sessions?)\b`)
+	passwordType = regexp.MustCompile(`(?i)type\s*=\s*["']?password`)
+)
+
+// maxWaypoints bounds what a site with many forbidden pages can make the crawl remember.
+const maxWaypoints = 1024
+
+// loginSigns recognises a site's login page, its form, and the way there. It is safe for
+// concurrent use.
+type loginSigns struct {
+	seeds []string
+
+	mu    sync.RWMutex
+	pages []loginPage
+	form  *form           // nil until the first login
+	hops  map[string]bool // redirects' targets that were turned back; true for those that are no page
+}
+
+// A loginPage is an address at which the form was found.
+type loginPage struct {
+	place string
+	query url.Values
+	// dedicated is false for an address, such as a home page, that may show content after a login.
+	dedicated bool
+}
+
+func newLoginSigns(address string, seeds []string) *loginSigns {
+	s := &loginSigns{seeds: seeds, hops: map[string]bool{}}
+	s.notePage(address)
+	return s
+}
+
+// placeOf returns the part of a URL that stays the same from one visit to the next.
+func placeOf(address string) string {
+	path, _, _ := strings.Cut(weburl.Path(address), ";")
+	return weburl.Host(address) + strings.ToLower(strings.TrimSuffix(path, "/"))
+}
+
+func (p loginPage) matches(address string) bool {
+	if placeOf(address) != p.place {
+		return false
+	}
+	query, _ := url.ParseQuery(weburl.Query(address))
+	for name := range p.query {
+		if !query.Has(name) || query.Get(name) != p.query.Get(name) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *loginSigns) notePage(address string) {
+	// Of the query, only what makes the page a login counts, as in index.php?action=login.
+	page := loginPage{place: placeOf(address), query: url.Values{}, dedicated: loginWord.MatchString(weburl.Path(address))}
+	if query, _ := url.ParseQuery(weburl.Query(address)); !page.dedicated {
+		for name := range query {
+			if loginWord.MatchString(name + "=" + query.Get(name)) {
+				page.query[name], page.dedicated = query[name], true
+			}
+		}
+	}
+	page.dedicated = page.dedicated && !slices.ContainsFunc(s.seeds, page.matches)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.ContainsFunc(s.pages, func(known loginPage) bool { return known.dedicated == page.dedicated && known.matches(address) }) {
+		s.pages = append(s.pages, page)
+	}
+}
+
+func (s *loginSigns) noteForm(f *form) {
+	s.notePage(f.page)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.form = f
+}
+
+func (s *loginSigns) noteTurnedBack(address string) { s.noteHop(address, false) }
+func (s *loginSigns) noteWaypoint(address string)   { s.noteHop(address, true) }
+
+func (s *loginSigns) noteHop(address string, waypoint bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.hops) >= maxWaypoints {
+		clear(s.hops)
+	}
+	s.hops[placeOf(address)] = waypoint || s.hops[placeOf(address)]
+}
+
+func (s *loginSigns) wasTurnedBack(address string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	_, known := s.hops[placeOf(address)]
+	return known
+}
+
+func (s *loginSigns) isLoginPage(address string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.ContainsFunc(s.pages, func(p loginPage) bool { return p.dedicated && p.matches(address) })
+}
+
+// mayLeadToLogin reports whether it is worth looking at the target of a page's redirect.
+func (s *loginSigns) mayLeadToLogin(target, page string) bool {
+	query, _ := url.QueryUnescape(weburl.Query(target))
+	carriesWayBack := strings.Contains(query, "="+weburl.Path(page)) || strings.Contains(query, "="+withoutQuery(page))
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return carriesWayBack || s.hops[placeOf(target)] || loginWord.MatchString(weburl.Target(target)) ||
+		slices.ContainsFunc(s.pages, func(p loginPage) bool { return p.matches(target) })
+}
+
+// showsForm reports whether a page has the login form: one with the same fields, sent to the same
+// place. A form to register or to change a password differs in one or the other.
+func (s *loginSigns) showsForm(res *crawler.Response) bool {
+	s.mu.RLock()
+	known := s.form
+	s.mu.RUnlock()
+	if known == nil || known.action == "" || !res.IsHTML() {
+		return false
+	}
+	// Most pages are ruled out without a DOM.
+	typed := known.typed()
+	missing := func(name string) bool {
+		return url.PathEscape(name) == name && !bytes.Contains(res.Peek(), []byte(name))
+	}
+	if len(typed) == 0 || slices.ContainsFunc(typed, missing) || known.names("password") != nil && !passwordType.Match(res.Peek()) {
+		return false
+	}
+	return slices.ContainsFunc(readForms(res), func(f *form) bool {
+		toItself := f.action != "" && known.action == known.page && placeOf(f.action) == placeOf(f.page)
+		return f.action != "" && slices.Equal(f.typed(), typed) && (toItself || placeOf(f.action) == placeOf(known.action))
+	})
+}

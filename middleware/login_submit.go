@@ -1,0 +1,182 @@
+package middleware
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// loggingIn marks the context of a login's requests, and submitting that of the one with the form.
+type (
+	loggingIn  struct{}
+	submitting struct{}
+)
+
+// A passingError is a failure to submit the form that is worth another try.
+type passingError struct{ reason string }
+
+func (e passingError) Error() string { return e.reason }
+
+// logIn begins each try by fetching the form, whose token may be good for only one.
+func (l *login) logIn(ctx context.Context) error {
+	if l.crawl.Jar() == nil {
+		return fmt.Errorf("it needs the %s middleware to keep the session", NameCookies)
+	}
+	ctx = context.WithValue(ctx, loggingIn{}, true)
+	waits := RetryOptions{FirstWait: 500 * time.Millisecond, MaxWait: time.Minute}
+	for attempt := 1; ; attempt++ {
+		err := l.tryLogIn(ctx)
+		if err == nil {
+			l.crawl.Logger().Debug("logged in")
+			return nil
+		}
+		if _, passing := errors.AsType[passingError](err); !passing || attempt > DefaultRetries {
+			return crawler.Errorf(crawler.KindAuth, "could not log in at %s: %w", withoutQuery(l.url), err)
+		}
+		select {
+		case <-time.After(waits.wait(attempt)):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (l *login) tryLogIn(ctx context.Context) error {
+	first, err := l.crawl.Fetch(ctx, crawler.Request{URL: l.url, Secret: true}, 0)
+	if err != nil {
+		return err
+	}
+	page, err := l.land(ctx, first)
+	if err != nil {
+		return err
+	}
+	f := l.chooseForm(readForms(page))
+	switch {
+	case f == nil && page.Status >= http.StatusBadRequest:
+		return fmt.Errorf("the page answered %d", page.Status)
+	case f == nil && first.Request.Header["Cookie"] != nil:
+		return nil // sites show no form to a visitor whose session is alive
+	case f == nil:
+		return errors.New("the page has no login form; if a script draws it, log in with a browser and give the crawl its cookies")
+	}
+	if err := l.check(f); err != nil {
+		return err
+	}
+	l.signs.noteForm(f)
+	return l.submit(ctx, f)
+}
+
+// chooseForm returns the form that has most of the fields. Among equals, one with a single
+// password beats one to register, which has two or asks for more.
+func (l *login) chooseForm(forms []*form) *form {
+	given := func(f *form) (n int) {
+		names := f.names()
+		for name := range l.fields {
+			if slices.Contains(names, name) {
+				n++
+			}
+		}
+		return n
+	}
+	rank := func(f *form) []int {
+		passwords := len(f.names("password"))
+		named := len(loginWord.FindAllString(f.action, 1))
+		return []int{given(f), min(passwords, 1), -passwords, -len(f.typed()), named}
+	}
+	// Without a password, a form with only some of the fields is a newsletter's or a search.
+	forms = slices.DeleteFunc(forms, func(f *form) bool { return f.names("password") == nil && given(f) < len(l.fields) })
+	if len(forms) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(forms, func(a, b *form) int { return slices.Compare(rank(a), rank(b)) })
+}
+
+// check finds the mistakes that would waste a try at the password, or give it away.
+func (l *login) check(f *form) error {
+	if passwords := f.names("password"); passwords != nil && !slices.ContainsFunc(passwords, l.fields.Has) {
+		return fmt.Errorf("no value was given for the form's password; its fields are %.200q", strings.Join(f.typed(), ", "))
+	}
+	if f.action == "" {
+		return errors.New("the form's action is not an http or https URL; log in with a browser and give the crawl its cookies")
+	}
+	return l.checkRecipient(f.action, f.page)
+}
+
+func (l *login) checkRecipient(target, from string) error {
+	secure, origin := weburl.Scheme(target) == "https", weburl.Origin(target)
+	if !secure && (weburl.Scheme(from) == "https" || weburl.Scheme(l.url) == "https") {
+		return fmt.Errorf("the form would go from https to %s, unencrypted", origin)
+	}
+	if slices.Contains(l.trusted, origin) || l.origins.cover(target) || secure && registrableDomain(weburl.Hostname(target)) == l.site {
+		return nil
+	}
+	return fmt.Errorf("the form would go to %s; to allow that, use --login-origin or LoginOptions.Origins", origin)
+}
+
+func (l *login) submit(ctx context.Context, f *form) error {
+	req := f.submission(l.fields)
+	req.Secret = true
+	for range crawler.DefaultMaxRedirects {
+		res, err := l.crawl.Fetch(context.WithValue(ctx, submitting{}, true), req, 0)
+		if passing, ok := errors.AsType[passingError](err); ok {
+			return passing
+		} else if err != nil {
+			return err
+		}
+		target, _ := res.Location()
+		if target == "" || res.Status != http.StatusTemporaryRedirect && res.Status != http.StatusPermanentRedirect {
+			return l.confirm(ctx, res)
+		}
+		// These two ask for the form to be sent again, which is allowed no more than at first.
+		if err := l.checkRecipient(target, req.URL); err != nil {
+			return err
+		}
+		req.URL = target
+	}
+	return errors.New("the form was redirected too often")
+}
+
+// submitOnce keeps [Retry] from sending a form twice.
+func submitOnce(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+	res, err := next(ctx, req)
+	switch {
+	case !mayPass(res, err):
+		return res, err
+	case err == nil:
+		err = passingError{fmt.Sprintf("the site answered the form with %d", res.Status)}
+	case kindOf(err) == crawler.KindProtocol: // its message may quote an echo of the request
+		err = passingError{"the answer to the form was malformed or cut short"}
+	default:
+		err = passingError{err.Error()}
+	}
+	return res, crawler.Errorf(crawler.KindAuth, "%w", err)
+}
+
+// confirm judges the answer to the form.
+func (l *login) confirm(ctx context.Context, res *crawler.Response) error {
+	if res.Status >= http.StatusBadRequest {
+		return fmt.Errorf("the site answered the form with %d; are the credentials right?", res.Status)
+	}
+	// Where the landing page is broken, the pages will tell whether there is a session.
+	landing, err := l.land(ctx, res)
+	if err == nil && l.signs.showsForm(landing) {
+		return errors.New("the site showed the form again; are the credentials right?")
+	}
+	return context.Cause(ctx)
+}
+
+// land follows the redirects that begin with res.
+func (l *login) land(ctx context.Context, res *crawler.Response) (*crawler.Response, error) {
+	target, err := res.Location()
+	if target == "" {
+		return res, err
+	}
+	return l.crawl.Fetch(ctx, crawler.Request{URL: target, Secret: true}, crawler.DefaultMaxRedirects)
+}

@@ -1,0 +1,87 @@
+package middleware
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// signedIn is the Adjustable of a middleware that tells sites who the user is. [Standard] looks
+// for it.
+const signedIn = "signed in"
+
+func signedInIf(condition bool) string {
+	if condition {
+		return signedIn
+	}
+	return ""
+}
+
+const logoutWord = `(?:(?:do|user|account|member|session|admin|auth|sso|saml|oidc|ajax)[-_]?)?` +
+	`(?:(?:log|sign)[-_]?(?:out|off)|end[-_]?session)(?:[-_]?(?:all|user|action|confirm|now))?`
+
+var (
+	// A whole segment, as in /logout, /users/sign_out, /logout.php;id=1 or /wiki/Special:UserLogout.
+	logoutPath = regexp.MustCompile(`(?i)[/:]` + logoutWord + `(?:\.[a-z]{2,6})?(?:[/;]|$)`)
+	// A parameter's name, or the value of one that chooses what a script does. A search for the word is neither.
+	logoutQuery = regexp.MustCompile(`(?i)(?:^|[&;])(?:(?:action|act|a|do|mode|op|cmd|task|page|p|view|event|func|method|route|r|title)=(?:[^&]*(?:[/.:]|%2F|%3A))?|q=user(?:/|%2F))?` +
+		logoutWord + `(?:[=&;]|$)`)
+	logoutLabel = regexp.MustCompile(`(?i)^\W*(?:(?:log|sign)(?: me)?[- ]?(?:out|off)|abmelden|ausloggen|(?:se )?déconne(?:xion|cter)|cerrar sesión|uitloggen|выйти|ログアウト|退出登录)(?: ?[(\[].*[)\]])?[ .!»›→]*$`)
+)
+
+// maxLabelled bounds the links that are remembered, since each page's may carry a new token.
+const maxLabelled = 10_000
+
+// AvoidLogout turns away the links that would end a session: those such as /logout,
+// /users/sign_out and ?action=logoff, and any whose text is "Log out" or the like. A page about
+// the subject, such as /blog/logout-explained, is followed. Seeds are exempt.
+func AvoidLogout() crawler.Middleware {
+	return crawler.Middleware{Name: NameLogout, Adjustable: "on", Start: func(_ context.Context, _ *crawler.Crawl, m *crawler.Middleware) error {
+		links := &logoutLinks{labelled: map[string]bool{}}
+		m.Admit, m.Review = links.admit, links.review
+		return nil
+	}}
+}
+
+type logoutLinks struct {
+	mu       sync.Mutex
+	labelled map[string]bool
+}
+
+func (l *logoutLinks) admit(req *crawler.Request) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !req.IsSeed() && (l.labelled[req.URL] || logsOut(req.URL)) {
+		return errors.New("it would log out")
+	}
+	return nil
+}
+
+func logsOut(url string) bool {
+	return containsAny(strings.ToLower(weburl.Target(url)), "out", "off", "session") &&
+		(logoutPath.MatchString(weburl.Path(url)) || logoutQuery.MatchString(weburl.Query(url)))
+}
+
+// review notes the links that only their text gives away.
+func (l *logoutLinks) review(p *crawler.Page) error {
+	for anchor := range p.Anchors() {
+		if !logoutLabel.MatchString(anchor.Text()) {
+			continue
+		}
+		// A link to a heading is documentation, and one to the home page leaves the work to a script.
+		if url := anchor.URL(); url != "" && weburl.Target(url) != "/" && !strings.Contains(anchor.Href(), "#") {
+			l.mu.Lock()
+			if len(l.labelled) >= maxLabelled {
+				clear(l.labelled)
+			}
+			l.labelled[url] = true
+			l.mu.Unlock()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package middleware
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+const (
+	// A proxy's rest doubles with each failure in a row, between these.
+	firstRest, longestRest = 5 * time.Second, 5 * time.Minute
+	// restPerWait keeps a proxy that hangs from taking much of the crawl's time.
+	restPerWait = 10
+	// While every proxy is failing, each is tried this often.
+	outageRest = time.Second
+	// How long that may last. If none has ever worked, the settings are more likely wrong.
+	patience, firstPatience = time.Minute, 5 * time.Second
+)
+
+// A proxyPool takes turns among the proxies that are not resting. Its mutex guards them too.
+type proxyPool struct {
+	crawl   *crawler.Crawl
+	proxies []*proxy
+
+	mu        sync.Mutex
+	turn      int
+	anyServed bool
+	outage    time.Time // since when every proxy has been failing; zero if one is not
+}
+
+type proxy struct {
+	url       *url.URL
+	hasServed bool
+	trusted   bool // its last request succeeded
+	warned    bool
+	rest      time.Duration // zero unless it is failing
+	wake      time.Time
+}
+
+// name leaves out the user name too, which some providers use as the key.
+func (p *proxy) name() string { return p.url.Scheme + "://" + p.url.Host }
+
+func newProxyPool(crawl *crawler.Crawl, urls []*url.URL) *proxyPool {
+	pool := &proxyPool{crawl: crawl}
+	for _, u := range urls {
+		pool.proxies = append(pool.proxies, &proxy{url: u})
+	}
+	return pool
+}
+
+// pick returns the next proxy that is awake, other than except.
+func (p *proxyPool) pick(except *proxy) (*proxy, bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	for range p.proxies {
+		candidate := p.proxies[p.turn]
+		if p.turn = (p.turn + 1) % len(p.proxies); candidate != except && !now.Before(candidate.wake) {
+			return candidate, true
+		}
+	}
+	return nil, false
+}
+
+func (p *proxyPool) nextWake() time.Time {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.MinFunc(p.proxies, func(a, b *proxy) int { return a.wake.Compare(b.wake) }).wake
+}
+
+func (p *proxyPool) hasServed(used *proxy) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return used.hasServed
+}
+
+func (p *proxyPool) served(used *proxy) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	used.hasServed, used.trusted, used.rest, used.wake = true, true, 0, time.Time{}
+	p.anyServed, p.outage = true, time.Time{}
+}
+
+// doubt notes a failure that may be the proxy's, and reports whether it was in doubt before.
+func (p *proxyPool) doubt(used *proxy) (already bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	already, used.trusted = !used.trusted, false
+	return already
+}
+
+// rest takes a proxy out of turn, and ends the crawl if all have been failing for too long.
+func (p *proxyPool) rest(failed *proxy, cause error, took time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	if now.Before(failed.wake) {
+		return // another request met the same failure
+	}
+	failed.rest = min(max(2*failed.rest, firstRest, restPerWait*took), longestRest)
+	failed.trusted, failed.wake = false, now.Add(failed.rest)
+	if !failed.warned {
+		failed.warned = true
+		p.crawl.Warn(fmt.Sprintf("the proxy %s failed and is being rested: %v", failed.name(), cause))
+	}
+	if slices.ContainsFunc(p.proxies, func(other *proxy) bool { return other.rest == 0 }) {
+		return
+	}
+
+	if p.outage.IsZero() {
+		p.outage = now
+	}
+	for _, other := range p.proxies {
+		if soon := now.Add(outageRest); other.wake.After(soon) {
+			other.wake = soon
+		}
+	}
+	if lasted := now.Sub(p.outage); lasted >= patience || lasted >= firstPatience && !p.anyServed {
+		p.crawl.Fail(crawler.Errorf(crawler.KindConnect, "no proxy has worked for %v; the last tried was %s: %w", lasted.Round(time.Second), failed.name(), cause))
+	}
+}
