@@ -18,7 +18,9 @@ func (g *limitFlags) register(cmd *cobra.Command) {
 	*g = limitFlags{
 		body: crawler.DefaultMaxBody, header: crawler.DefaultMaxHeader,
 		url: crawler.DefaultMaxURL, links: crawler.DefaultMaxLinks, redirects: crawler.DefaultMaxRedirects,
-		traps: middleware.TrapOptions{MaxRepeats: 4, MaxSegments: 32, MaxParams: 100},
+		traps: middleware.TrapOptions{
+			MaxRepeats: middleware.DefaultMaxRepeats, MaxSegments: middleware.DefaultMaxSegments, MaxParams: middleware.DefaultMaxParams,
+		},
 	}
 	f := section(cmd, "Limits")
 	f.add("max-body", "", size(&g.body), "The largest body, after decompression.")
