@@ -57,8 +57,8 @@ func BenchmarkFields(b *testing.B) {
 	}
 }
 
-// BenchmarkSitemapMemory reports how far the heap grows, garbage included, while a crawl takes
-// in a sitemap of 50,000 dated URLs and queues them all.
+// BenchmarkSitemapMemory reports how far the heap grows, without and with its garbage, while a
+// crawl takes in a sitemap of 50,000 dated URLs and queues them all.
 func BenchmarkSitemapMemory(b *testing.B) {
 	const urls = 50_000
 	file := []byte("<urlset>")
@@ -66,7 +66,7 @@ func BenchmarkSitemapMemory(b *testing.B) {
 		file = fmt.Appendf(file, "<url><loc>http://shop.test/catalogue/green-tea-%d/index.html</loc><lastmod>2024-05-01</lastmod><priority>0.5</priority></url>\n", i)
 	}
 	file = append(file, "</urlset>"...)
-	var most uint64
+	var live, all uint64
 	for b.Loop() {
 		admitted := 0
 		counting := crawler.Middleware{Name: "counting", Start: func(_ context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
@@ -92,17 +92,20 @@ func BenchmarkSitemapMemory(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		most = max(most, heapGrowth(func() { _, err = c.Run(b.Context(), "http://shop.test/") }))
+		live = max(live, growth("/gc/heap/live:bytes", func() {
+			all = max(all, growth("/memory/classes/heap/objects:bytes", func() { _, err = c.Run(b.Context(), "http://shop.test/") }))
+		}))
 		if err != nil || admitted != urls+1 {
 			b.Fatal(admitted, err)
 		}
 	}
-	b.ReportMetric(float64(most)/1e6, "peak-MB")
+	b.ReportMetric(float64(live)/1e6, "live-MB")
+	b.ReportMetric(float64(all)/1e6, "heap-MB")
 }
 
-func heapGrowth(work func()) uint64 {
+func growth(metric string, work func()) uint64 {
 	heap := func() uint64 {
-		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		sample := []metrics.Sample{{Name: metric}}
 		metrics.Read(sample)
 		return sample[0].Value.Uint64()
 	}

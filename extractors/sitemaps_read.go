@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/weburl"
@@ -17,8 +18,10 @@ import (
 
 const (
 	maxListingRedirects = 5
-	// addBatch is how many URLs are handed to the crawl at once.
+	// Crawl.Add never waits, and a request takes several times the memory until it is committed. So a
+	// long file is handed over in batches, with pauses that let the commits keep up.
 	addBatch     = 1024
+	addPause     = 30 * time.Millisecond
 	datedCounter = "dated"
 )
 
@@ -126,7 +129,11 @@ func (d *discovery) take(ctx context.Context, from listing, file []byte) error {
 		if err != nil && skipped == nil {
 			skipped = fmt.Errorf("entry %d was left out: %w", entries, err)
 		}
-		return len(pages) < addBatch || flush()
+		if len(pages) < addBatch {
+			return true
+		}
+		defer time.Sleep(addPause)
+		return flush()
 	})
 	flush()
 	d.enqueue(d.claim(ctx, children...)...)
