@@ -105,10 +105,10 @@ func (s *survey) isAnchor(n *node) bool {
 		return false
 	}
 	class := attr(n.Node, "class")
-	switch {
-	case class == "":
+	switch class {
+	case "":
 		return n.is(atom.Section) && !s.article
-	case class == "chapter", class == "refentry", class == "appendix", class == "table":
+	case "chapter", "refentry", "appendix", "table":
 		return true
 	}
 	return strings.HasPrefix(class, "sect") || strings.HasPrefix(class, "refsect")
