@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/sinks/parquet"
 	"github.com/trawl/trawl/sinks/postgres"
 	"github.com/trawl/trawl/sinks/sqlite"
 )
@@ -35,4 +36,12 @@ func withoutRepeatedItems(outputs []output) []output {
 		return items.tables && items.flag == "items" &&
 			slices.ContainsFunc(outputs, func(out output) bool { return out.flag == "out" && out.place() == items.place() })
 	})
+}
+
+func isParquet(target string) bool { return hasEnding(target, ".parquet") }
+
+func parquetOutput(_ *plan, d destination) (output, error) {
+	return output{name: d.target, path: d.target, open: func(context.Context) (crawler.Sink, error) {
+		return parquet.Open(d.target, parquet.Options{Items: d.items})
+	}}, nil
 }

@@ -36,6 +36,7 @@ func outputKinds() []outputKind {
 		{".jsonl, .json or .csv (each also .gz)", isTextFile, textOutput},
 		{".db or .sqlite", isSQLiteOutput, sqliteOutput},
 		{"postgres://…", isPostgresOutput, postgresOutput},
+		{".parquet", isParquet, parquetOutput},
 		{".warc.gz", isArchive, archiveOutput},
 		{"DIR/ for the bodies as files", isFolder, folderOutput},
 		{"- for stdout", func(target string) bool { return target == "-" }, stdoutOutput},

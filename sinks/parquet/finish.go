@@ -1,0 +1,97 @@
+package parquet
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/trawl/trawl/internal/appendfile"
+	"github.com/trawl/trawl/internal/table"
+)
+
+// rowGroupBytes bounds the data that is held in memory while the file is written.
+const rowGroupBytes = 32 << 20
+
+// finish replaces the file with one that has all the rows.
+func (s *Sink) finish() error {
+	target := s.name
+	if linked, err := filepath.EvalSymlinks(target); err == nil {
+		target = linked
+	}
+	file, err := os.Create(target + ".tmp")
+	if err != nil {
+		return err
+	}
+	if old, err := os.Stat(target); err == nil {
+		_ = file.Chmod(old.Mode().Perm()) // not every file system has modes
+	}
+	if err = errors.Join(s.writeFile(file), file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), target)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	appendfile.SyncFolder(filepath.Dir(target))
+	return nil
+}
+
+func (s *Sink) writeFile(out io.Writer) error {
+	columns := &columnSet{layout: table.NewLayout(table.RecordColumns())}
+	if s.options.Items {
+		columns = &columnSet{layout: new(table.Layout)}
+		if err := s.eachRow(columns.admit); err != nil {
+			return err
+		}
+		columns.complete()
+	}
+	all := columns.layout.Columns()
+	text, err := json.Marshal(label{Version: version, Spool: s.at.Spool, From: s.from, Rows: s.at.Rows, Columns: all})
+	if err != nil {
+		return err
+	}
+	writer := parquet.NewWriter(out, schemaOf(all), parquet.Compression(&parquet.Zstd), parquet.KeyValueMetadata(labelKey, string(text)))
+
+	var values []table.Value
+	encoded, held := make(parquet.Row, len(all)), 0
+	err = s.eachRow(func(r row) (err error) {
+		if values, err = columns.layout.AppendRow(values[:0], columns.place(r)); err != nil {
+			return err
+		}
+		for i, value := range values {
+			value, _ = value.As(all[i].Type) // the column was widened to take it
+			encoded[i] = encode(value, i)
+			held += 8 + len(value.Text) + len(value.Bytes)
+		}
+		if _, err := writer.WriteRows([]parquet.Row{encoded}); err != nil || held < rowGroupBytes {
+			return err
+		}
+		held = 0
+		return writer.Flush()
+	})
+	if err != nil {
+		return err
+	}
+	return writer.Close()
+}
+
+// eachRow visits the rows that are kept from the old file, and then those of the spool.
+func (s *Sink) eachRow(visit func(row) error) error {
+	if s.at.BaseRows > 0 {
+		base, err := openFinished(s.name)
+		if err != nil {
+			return err
+		}
+		defer base.close()
+		if base.label.Spool != s.at.Base {
+			return errors.New("it was replaced during the crawl")
+		}
+		if err := base.each(s.at.BaseRows, visit); err != nil {
+			return err
+		}
+	}
+	return eachSpooled(s.spool, visit)
+}
