@@ -4,6 +4,7 @@ package main
 
 import (
 	"compress/gzip"
+	"database/sql"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/trawl/trawl/crawler"
 )
@@ -26,6 +29,7 @@ func soakOutputs() map[string]outputReader {
 	return map[string]outputReader{
 		"a.jsonl": streamed(jsonlURLs), "a.jsonl.gz": streamed(jsonlURLs), "a.json": streamed(jsonURLs), "a.json.gz": streamed(jsonURLs),
 		"a.csv": streamed(csvURLs), "a.csv.gz": streamed(csvURLs), "bodies/": bodyURLs,
+		"a.db": sqliteURLs, "a.parquet": parquetURLs, "a.warc.gz": streamed(archivedURLs),
 	}
 }
 
@@ -92,5 +96,38 @@ func bodyURLs(dir, origin string) (urls []string, err error) {
 		urls = append(urls, origin+string(match[1]))
 		return nil
 	})
+	return urls, err
+}
+
+func sqliteURLs(path, _ string) ([]string, error) {
+	db, err := sql.Open("sqlite", path)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	var urls string
+	err = db.QueryRow("select group_concat(url, ' ') from pages").Scan(&urls)
+	return strings.Fields(urls), err
+}
+
+func parquetURLs(path, _ string) (urls []string, err error) {
+	rows, err := parquet.ReadFile[struct {
+		URL string `parquet:"url"`
+	}](path)
+	for _, row := range rows {
+		urls = append(urls, row.URL)
+	}
+	return urls, err
+}
+
+// archivedURLs lists the responses, but for robots.txt, which each run may ask for.
+func archivedURLs(r io.Reader) (urls []string, err error) {
+	archive, err := io.ReadAll(r)
+	target := regexp.MustCompile(`WARC-Target-URI: (\S+)`)
+	for record := range strings.SplitSeq(string(archive), "WARC/1.1\r\n") {
+		if strings.Contains(record, "WARC-Type: response\r\n") && !strings.Contains(record, "/robots.txt") {
+			urls = append(urls, target.FindStringSubmatch(record)[1])
+		}
+	}
 	return urls, err
 }

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -60,34 +59,28 @@ func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
 	}
 	var crawls sync.WaitGroup // they mostly wait, so t.Parallel would allow too few
 	for seed := range uint64(soakCrawls) {
-		crawls.Go(func() { t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { newSoak(t, binary, seed).run(kills) }) })
+		crawls.Go(func() {
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { newKilledCrawl(t, binary, seed).run(kills) })
+		})
 	}
 	crawls.Wait()
 }
 
-// A soak is one crawl that is killed again and again.
-type soak struct {
+// A killedCrawl is one crawl that is killed again and again.
+type killedCrawl struct {
 	t           *testing.T
 	binary, dir string
 	random      *rand.Rand
 	site        *crawlertest.Site
-	outputs     map[string]outputReader
 	requested   chan struct{}
 	// How long the command took to start and to stop, so that kills land in those on any machine.
 	startUp, shutDown time.Duration
 }
 
-func newSoak(t *testing.T, binary string, seed uint64) *soak {
-	s := &soak{
+func newKilledCrawl(t *testing.T, binary string, seed uint64) *killedCrawl {
+	s := &killedCrawl{
 		t: t, binary: binary, dir: t.TempDir(), random: rand.New(rand.NewPCG(seed, 0)), requested: make(chan struct{}, 1),
 		startUp: 200 * time.Millisecond, shutDown: 50 * time.Millisecond,
-	}
-	// Each output is in half of the crawls, so that a commit is quick and a kill often follows one.
-	s.outputs = soakOutputs()
-	for i, name := range slices.Sorted(maps.Keys(s.outputs)) {
-		if uint64(i)%2 != seed%2 {
-			delete(s.outputs, name)
-		}
 	}
 	s.site = crawlertest.NewSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {
@@ -99,9 +92,9 @@ func newSoak(t *testing.T, binary string, seed uint64) *soak {
 	return s
 }
 
-func (s *soak) command(flags ...string) *exec.Cmd {
+func (s *killedCrawl) command(flags ...string) *exec.Cmd {
 	args := append([]string{"crawl", s.site.URL, "--state", "state"}, flags...)
-	for name := range s.outputs {
+	for name := range soakOutputs() {
 		args = append(args, "-o", name)
 	}
 	cmd := exec.CommandContext(s.t.Context(), s.binary, args...)
@@ -109,7 +102,7 @@ func (s *soak) command(flags ...string) *exec.Cmd {
 	return cmd
 }
 
-func (s *soak) run(kills int) {
+func (s *killedCrawl) run(kills int) {
 	for runs, killed := 0, 0; killed < kills; runs++ {
 		if runs > 20*kills {
 			s.t.Fatalf("only %d of %d runs lasted until they were killed", killed, runs)
@@ -134,7 +127,7 @@ func (s *soak) run(kills int) {
 		want = append(want, s.site.URL+"/"+strconv.Itoa(i))
 	}
 	slices.Sort(want)
-	for name, read := range s.outputs {
+	for name, read := range soakOutputs() {
 		got, err := read(filepath.Join(s.dir, name), s.site.URL)
 		if slices.Sort(got); err != nil || !slices.Equal(got, want) {
 			s.t.Errorf("%s has %d records of %d URLs, want %d: %v", name, len(got), len(slices.Compact(got)), soakPages, err)
@@ -151,7 +144,7 @@ const (
 )
 
 // kill runs the command, and kills it in one phase. It reports false if the command had ended by then.
-func (s *soak) kill(during phase) bool {
+func (s *killedCrawl) kill(during phase) bool {
 	var stderr bytes.Buffer
 	cmd := s.command("--delay", "10ms")
 	cmd.Stderr = &stderr
