@@ -33,6 +33,8 @@ func scenarios() []scenario {
 		pythonDocsScenario(),
 		tlsScenario(),
 		onHTMLScenario(),
+		fieldsScenario(),
+		sitemapScenario(),
 		broadScenario(),
 		deepScenario(),
 		deepStateScenario(),

@@ -135,14 +135,14 @@ func (s *scanner) appendEscape(dst []byte) []byte {
 			code = utf8.RuneError
 		}
 		dst, s.rest = utf8.AppendRune(dst, rune(code)), s.rest[digits:]
-	case !strings.Contains("\n\r\f", s.rest[:1]):
+	case strings.IndexByte("\n\r\f", s.rest[0]) < 0:
 		dst, s.rest = append(dst, s.rest[0]), s.rest[1:]
 		return dst
 	}
 	// One white space ends the digits, and an escaped line break is nothing.
 	if strings.HasPrefix(s.rest, "\r\n") {
 		s.rest = s.rest[2:]
-	} else if s.rest != "" && strings.Contains(space, s.rest[:1]) {
+	} else if s.rest != "" && strings.IndexByte(space, s.rest[0]) >= 0 {
 		s.rest = s.rest[1:]
 	}
 	return dst

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+func fieldsScenario() scenario {
+	return scenario{name: "fields", title: "Three fields from each page of the PostgreSQL docs", run: func(l *lab) error {
+		site, err := l.serveDocs(docSet{debian: "postgresql-doc-15", root: "/usr/share/doc/postgresql-doc-15/html"}, false)
+		if err != nil {
+			return err
+		}
+		r, err := l.race(site, site.trawl("trawl --field",
+			"--field", "heading=h1, h2", "--field", "lead=p", "--field", "next=a[accesskey=n]@href", "--items", "items.csv"))
+		if err != nil {
+			return err
+		}
+		l.note("pages a second with three fields", r["trawl --field"].pages()/r["trawl --field"].wall(), "")
+		return nil
+	}}
+}
+
+func sitemapScenario() scenario {
+	return scenario{name: "sitemap", title: "A sitemap of dated URLs, all of them fetched", run: func(l *lab) error {
+		const few, many = 50, 50_000
+		peaks := map[int]float64{}
+		for _, urls := range []int{few, many} {
+			site := l.serve(func(r *http.Request) string {
+				if r.URL.Path == "/sitemap.xml" {
+					return sitemapOf(r.Host, urls)
+				}
+				return pageOf()
+			})
+			hosts, err := site.listen(1)
+			if err != nil {
+				return err
+			}
+			c := trawl(fmt.Sprintf("trawl, %d URLs", urls), "http://"+hosts[0]+"/", "--sitemaps", "--per-host", "8")
+			c.check, c.once = exactly(urls+2), true // with the seed and the sitemap
+			r, err := l.race(site, c)
+			if err != nil {
+				return err
+			}
+			peaks[urls] = r[c.name].peak()
+		}
+		l.atMost("extra memory for 50,000 URLs", peaks[many]-peaks[few], 50, " MB")
+		return nil
+	}}
+}
+
+func sitemapOf(host string, urls int) string {
+	var file strings.Builder
+	for i := range urls {
+		fmt.Fprintf(&file, "<url><loc>http://%s/catalogue/green-tea-%d/index.html</loc><lastmod>2024-05-01</lastmod></url>\n", host, i)
+	}
+	return "<urlset>" + file.String() + "</urlset>"
+}
