@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	leastHeadroom = 12 << 20
+	leastHeadroom = 8 << 20
 	// smallestHeap is the runtime's own minimum, which it scales by the percentage too.
 	smallestHeap = 4 << 20
 )

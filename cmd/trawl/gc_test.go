@@ -9,8 +9,8 @@ func TestHeadroomFollowsWhatIsScanned(t *testing.T) {
 		live, scanned uint64
 		percent       int
 	}{
-		{"at the start", 0, 0, 300},
-		{"a small crawl", 10 * mib, 5 * mib, 120},
+		{"at the start", 0, 0, 200},
+		{"a small crawl", 5 * mib, 2 * mib, 160},
 		{"many known URLs", 400 * mib, 10 * mib, 25},
 		{"many DOMs", 400 * mib, 420 * mib, 100},
 	} {

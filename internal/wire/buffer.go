@@ -5,10 +5,10 @@ import (
 	"sync"
 )
 
-// Pooled buffers come in powers of two from 1 KiB to 4 MiB.
+// Pooled buffers come in powers of two from 1 KiB to 1 MiB.
 const (
 	smallestShift = 10
-	largestShift  = 22
+	largestShift  = 20
 )
 
 type buffer struct {
