@@ -1,0 +1,134 @@
+package history
+
+import (
+	"context"
+	"slices"
+
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/store"
+)
+
+// An Explanation says what became of a URL, and how the crawl came to it.
+type Explanation struct {
+	*Entry
+	// Pass is the crawl's current pass.
+	Pass int `json:"current_pass"`
+	// Path holds the URLs that led here, from a seed to the parent. If the first is no seed, the
+	// crawl has no more of the trail: it is a sitemap, say, or a page that a form was posted to.
+	Path []*Entry `json:"path,omitempty"`
+	// Redirects holds the URLs that this one redirects to, in order. Loop is set if the last
+	// leads back to an earlier one.
+	Redirects []*Entry `json:"redirects,omitempty"`
+	Loop      bool     `json:"loop,omitempty"`
+	// Similar holds, for an Unseen URL, those that the crawl knows and that differ only in scheme,
+	// "www.", a final slash or index page, letter case or query. Above is the closest URL that it
+	// knows among the folders that hold this one.
+	Similar []*Entry `json:"similar,omitempty"`
+	Above   *Entry   `json:"above,omitempty"`
+}
+
+// Explain says what became of a GET of a URL, however it is spelt. It may lack its scheme, or be
+// only a path on the site of the first seed. A URL that the crawl never saw is no error, but
+// has the fate Unseen; text that is no URL gives an error that wraps [ErrBadURL].
+func (c *Crawl) Explain(ctx context.Context, url string) (*Explanation, error) {
+	r, err := c.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	readings, err := readingsOf(url, r.manifest.Seeds)
+	if err != nil {
+		return nil, err
+	}
+	known, err := r.findKnown(ctx, readings, 1)
+	if err != nil {
+		return nil, err
+	}
+	if len(known) == 0 {
+		return r.explainUnseen(ctx, readings[0])
+	}
+	x := &Explanation{Entry: known[0], Pass: r.manifest.Pass}
+	if x.Path, err = r.pathTo(ctx, x.Entry); err != nil {
+		return nil, err
+	}
+	if x.Redirects, x.Loop, err = r.redirectsFrom(ctx, x.Entry); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+func (r *reader) explainUnseen(ctx context.Context, url string) (_ *Explanation, err error) {
+	x := &Explanation{Entry: &Entry{URL: url, Fate: Unseen}, Pass: r.manifest.Pass}
+	if x.Similar, err = r.findKnown(ctx, nearMisses(url), 5); err != nil {
+		return nil, err
+	}
+	above, err := r.findKnown(ctx, foldersAbove(url), 1)
+	if err != nil {
+		return nil, err
+	}
+	if len(above) > 0 && len(x.Similar) == 0 {
+		x.Above = above[0]
+	}
+	return x, nil
+}
+
+// findKnown returns the entries of the first few of the URLs that the crawl has seen.
+func (r *reader) findKnown(ctx context.Context, urls []string, limit int) ([]*Entry, error) {
+	keys := make([]store.Key, len(urls))
+	for i, url := range urls {
+		keys[i] = store.Request{URL: url}.Key()
+	}
+	marks, err := r.store.Marks(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	var known []*Entry
+	for i := 0; i < len(urls) && len(known) < limit; i++ {
+		if marks[i].Status == store.Unknown || slices.Contains(keys[:i], keys[i]) {
+			continue
+		}
+		e, err := r.find(ctx, store.Request{URL: urls[i]})
+		if err != nil {
+			return nil, err
+		}
+		if e.Fate != Unseen {
+			known = append(known, e)
+		}
+	}
+	return known, nil
+}
+
+// pathTo follows parents back to a seed. Those of different passes can form a cycle.
+func (r *reader) pathTo(ctx context.Context, e *Entry) (path []*Entry, err error) {
+	for seen := map[string]bool{e.URL: true}; e.Parent != "" && !seen[e.Parent]; path = append(path, e) {
+		seen[e.Parent] = true
+		parent, invalid := weburl.Parse(e.Parent)
+		if invalid != nil { // a program may give any parent to a request that it adds
+			e = &Entry{URL: e.Parent, Fate: Unseen}
+		} else if e, err = r.find(ctx, store.Request{URL: parent}); err != nil {
+			return nil, err
+		}
+	}
+	slices.Reverse(path)
+	return path, nil
+}
+
+// maxHops is far beyond any chain that a crawl follows in one go, but stored chains can join.
+const maxHops = 100
+
+func (r *reader) redirectsFrom(ctx context.Context, e *Entry) (hops []*Entry, loop bool, err error) {
+	for seen := []weburl.ID{e.request.ID()}; e.Redirect != "" && len(hops) < maxHops; hops = append(hops, e) {
+		if e.target == nil { // such as a mailto: address
+			e = &Entry{URL: e.Redirect, Fate: Unseen, Depth: e.Depth, Parent: e.URL}
+			continue
+		}
+		id := e.target.ID()
+		if slices.Contains(seen, id) {
+			return hops, true, nil
+		}
+		seen = append(seen, id)
+		if e, err = r.find(ctx, *e.target); err != nil {
+			return nil, false, err
+		}
+	}
+	return hops, false, nil
+}

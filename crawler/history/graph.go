@@ -1,0 +1,89 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// A Graph is the URLs that entered a crawl, and the links and redirects among them.
+type Graph struct {
+	// Nodes is sorted by depth, then by URL.
+	Nodes []*Entry `json:"nodes"`
+	// Edges is sorted, and has at most one from a node to another. A page's link to itself is left out.
+	Edges []Edge `json:"edges"`
+	// Partial is set if a limit left nodes out.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// An Edge leads from one of a graph's nodes to another, by their indexes.
+type Edge struct {
+	From     int32 `json:"from"`
+	To       int32 `json:"to"`
+	Redirect bool  `json:"redirect,omitempty"`
+}
+
+// Graph returns the link graph. A limit above 0 keeps only that many nodes, those nearest to the
+// seeds, and so bounds the memory needed.
+func (c *Crawl) Graph(ctx context.Context, limit int) (*Graph, error) {
+	r, err := c.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	nodes := best[*Entry]{limit: limit, order: nearestFirst}
+	if err := r.each(ctx, func(e *Entry) error {
+		if e.Fate.Entered() {
+			nodes.add(e)
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	g := &Graph{Nodes: nodes.sorted(), Partial: nodes.cut}
+	index := make(map[weburl.ID]int32, len(g.Nodes))
+	g.Nodes = slices.DeleteFunc(g.Nodes, func(e *Entry) bool {
+		id := e.request.ID()
+		_, again := index[id] // a running crawl can move a URL from one lane to another
+		if !again {
+			index[id] = int32(len(index))
+		}
+		return again
+	})
+	for from, e := range g.Nodes {
+		if err := cmp.Or(g.connect(int32(from), e, index), ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+// connect adds the edges that leave a node.
+func (g *Graph) connect(from int32, e *Entry, index map[weburl.ID]int32) error {
+	if e.target != nil {
+		if to, ok := index[e.target.ID()]; ok {
+			g.Edges = append(g.Edges, Edge{From: from, To: to, Redirect: true})
+		}
+		return nil
+	}
+	if e.Fate == Pending { // any links are those of an earlier pass
+		return nil
+	}
+	links, err := e.links.Unpack()
+	targets := make([]int32, 0, len(links))
+	for _, link := range links {
+		if to, ok := index[link.ID()]; ok && to != from {
+			targets = append(targets, to)
+		}
+	}
+	slices.Sort(targets)
+	for _, to := range slices.Compact(targets) {
+		g.Edges = append(g.Edges, Edge{From: from, To: to})
+	}
+	return err
+}
+
+func nearestFirst(a, b *Entry) int {
+	return cmp.Or(cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.URL, b.URL), cmp.Compare(a.Method, b.Method))
+}
