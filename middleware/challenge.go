@@ -99,7 +99,7 @@ func (c *challenge) answer(req *crawler.Request, user, password string) (string,
 	return credentials.String(), nil
 }
 
-// authorised returns a copy of req with an Authorization, which the hooks further out never see.
+// authorised returns a copy of req with an Authorization, so that req can be sent again with another.
 func authorised(req *crawler.Request, authorization string) *crawler.Request {
 	sent := *req
 	sent.Header = req.Header.Clone()

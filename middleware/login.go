@@ -51,7 +51,7 @@ func Login(options LoginOptions) crawler.Middleware {
 		origins, err := newSeedOrigins(ctx, crawl)
 		l := &login{
 			crawl: crawl, url: address, site: registrableDomain(weburl.Hostname(address)), fields: options.Fields,
-			origins: origins, trusted: trusted, signs: newLoginSigns(address, crawl.Seeds()),
+			origins: origins, trusted: trusted, signs: newLoginSigns(address, crawl.Seeds(), options.Fields),
 		}
 		l.session = newSession(crawl, true, l.logIn)
 		m.Admit, m.Fetch = l.admit, l.fetch
@@ -91,10 +91,13 @@ func (l *login) fetch(ctx context.Context, req *crawler.Request, next crawler.Fe
 	}
 	verdict := l.session.do(req, func(repeat bool) (got reception) {
 		res, err = next(ctx, req)
-		if got, err = l.judge(ctx, res, err); got == turnedBack {
+		if err != nil {
+			return unanswered
+		}
+		if got = l.judge(ctx, res); got == turnedBack {
 			err = crawler.Errorf(crawler.KindAuth, "it asks for a login even straight after one")
 		}
-		if repeat && got != unanswered && l.isWaypoint(req, res, got) {
+		if repeat && l.isWaypoint(req, res, got) {
 			// The page that came this way is still unread, so lead back to it, as the site would
 			// after a login.
 			l.signs.noteWaypoint(req.URL)
@@ -119,17 +122,14 @@ func (l *login) isWaypoint(req *crawler.Request, res *crawler.Response, got rece
 const maxLookAhead = 5
 
 // judge says whether an answer turns its request back for want of a session.
-func (l *login) judge(ctx context.Context, res *crawler.Response, err error) (reception, error) {
-	if err != nil {
-		return unanswered, err
-	}
+func (l *login) judge(ctx context.Context, res *crawler.Response) reception {
 	if res.Status != http.StatusUnauthorized && !l.leadsToLogin(ctx, res) {
-		return letIn, nil
+		return letIn
 	}
 	if res.Request.Redirects > 0 {
 		l.signs.noteTurnedBack(res.Request.URL)
 	}
-	return turnedBack, nil
+	return turnedBack
 }
 
 // leadsToLogin follows a redirect only if its target hints at a login. The others go through the
@@ -140,7 +140,7 @@ func (l *login) leadsToLogin(ctx context.Context, res *crawler.Response) bool {
 		target, _ := res.Location()
 		switch {
 		case target == "":
-			return l.signs.showsForm(res)
+			return l.signs.showsForm(res) || l.signs.refreshesToLogin(res)
 		case l.signs.isLoginPage(target):
 			return true
 		case target == page || !l.covers(target) || logsOut(target) || !l.signs.mayLeadToLogin(target, page):

@@ -2,6 +2,7 @@ package middleware
 
 import (
 	"bytes"
+	"html"
 	"net/url"
 	"regexp"
 	"slices"
@@ -15,6 +16,8 @@ import (
 var (
 	loginWord    = regexp.MustCompile(`(?i)(?:log|sign)[-_]?[io]n(?:[^a-z]|$)|\b(?:o?auth\d?|authenticate|authori[sz]e|sso|saml2?|sessions?)\b`)
 	passwordType = regexp.MustCompile(`(?i)type\s*=\s*["']?password`)
+	// A refresh after minutes is a live page's own time-out.
+	promptRefresh = regexp.MustCompile(`(?i)<meta[^>]+content\s*=\s*["']\s*\d\s*[;,]\s*url\s*=\s*'?([^"'>]+)`)
 )
 
 // maxWaypoints bounds what a site with many forbidden pages can make the crawl remember.
@@ -23,7 +26,8 @@ const maxWaypoints = 1024
 // loginSigns recognises a site's login page, its form, and the way there. It is safe for
 // concurrent use.
 type loginSigns struct {
-	seeds []string
+	seeds  []string
+	fields url.Values
 
 	mu    sync.RWMutex
 	pages []loginPage
@@ -39,8 +43,8 @@ type loginPage struct {
 	dedicated bool
 }
 
-func newLoginSigns(address string, seeds []string) *loginSigns {
-	s := &loginSigns{seeds: seeds, hops: map[string]bool{}}
+func newLoginSigns(address string, seeds []string, fields url.Values) *loginSigns {
+	s := &loginSigns{seeds: seeds, fields: fields, hops: map[string]bool{}}
 	s.notePage(address)
 	return s
 }
@@ -89,6 +93,12 @@ func (s *loginSigns) noteForm(f *form) {
 	s.form = f
 }
 
+func (s *loginSigns) knownForm() *form {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.form
+}
+
 func (s *loginSigns) noteTurnedBack(address string) { s.noteHop(address, false) }
 func (s *loginSigns) noteWaypoint(address string)   { s.noteHop(address, true) }
 
@@ -124,14 +134,33 @@ func (s *loginSigns) mayLeadToLogin(target, page string) bool {
 		slices.ContainsFunc(s.pages, func(p loginPage) bool { return p.matches(target) })
 }
 
+// maxStub is the size of a page that is there only to lead elsewhere.
+const maxStub = 2 << 10
+
+// refreshesToLogin reports whether a page stands in for a redirect to the login page.
+func (s *loginSigns) refreshesToLogin(res *crawler.Response) bool {
+	if len(res.Peek()) > maxStub {
+		return false
+	}
+	match := promptRefresh.FindSubmatch(res.Peek())
+	if match == nil {
+		return false
+	}
+	target, err := weburl.Resolve(res.Request.URL, html.UnescapeString(string(match[1])))
+	return err == nil && s.isLoginPage(target)
+}
+
 // showsForm reports whether a page has the login form: one with the same fields, sent to the same
 // place. A form to register or to change a password differs in one or the other.
 func (s *loginSigns) showsForm(res *crawler.Response) bool {
-	s.mu.RLock()
-	known := s.form
-	s.mu.RUnlock()
-	if known == nil || known.action == "" || !res.IsHTML() {
+	if !res.IsHTML() {
 		return false
+	}
+	known := s.knownForm()
+	if known == nil { // the crawl began with a session, so only the user's fields describe the form
+		return passwordType.Match(res.Peek()) && slices.ContainsFunc(readForms(res), func(f *form) bool {
+			return f.names("password") != nil && !slices.ContainsFunc(f.typed(), func(name string) bool { return !s.fields.Has(name) })
+		})
 	}
 	// Most pages are ruled out without a DOM.
 	typed := known.typed()

@@ -62,7 +62,11 @@ func (l *login) tryLogIn(ctx context.Context) error {
 	case f == nil && page.Status >= http.StatusBadRequest:
 		return fmt.Errorf("the page answered %d", page.Status)
 	case f == nil && first.Request.Header["Cookie"] != nil:
-		return nil // sites show no form to a visitor whose session is alive
+		// Sites show no form to a visitor whose session is alive.
+		if l.signs.knownForm() == nil {
+			l.crawl.Warn(withoutQuery(l.url) + " shows no login form, so the crawl goes on with the cookies that it has")
+		}
+		return nil
 	case f == nil:
 		return errors.New("the page has no login form; if a script draws it, log in with a browser and give the crawl its cookies")
 	}

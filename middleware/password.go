@@ -134,7 +134,7 @@ func (o *guardedOrigin) consider(header http.Header) (*challenge, error) {
 	case o.usesDigest && asked.digest == nil:
 		return nil, errors.New("the server asks for Basic authentication after Digest, which would reveal the password")
 	case o.givenUp(asked.realm):
-		return nil, errors.New("the server has refused the user name and password, so they were not tried again")
+		return nil, errors.New("the server has refused the user name and password too often to try again")
 	}
 	return asked, nil
 }

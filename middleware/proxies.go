@@ -52,7 +52,8 @@ func Proxies(addresses ...string) crawler.Middleware {
 		}
 	}
 	return crawler.Middleware{Name: NameProxies, Start: func(_ context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
-		if len(urls) > 1 {
+		// net/http would offer HTTP/2 to an https proxy as well, and then fail to speak it.
+		if len(urls) > 1 || urls[0].Scheme == "https" {
 			crawl.AdjustTransport(func(base *http.Transport) {
 				base.Protocols = new(http.Protocols)
 				base.Protocols.SetHTTP1(true)

@@ -1,0 +1,81 @@
+package middleware
+
+import (
+	"compress/gzip"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+func htmlResponse(status int, body []byte) *crawler.Response {
+	return crawler.NewResponse(&crawler.Request{URL: "http://site.test/"}, status, http.Header{"Content-Type": {"text/html"}}, body)
+}
+
+func gunzipFile(t *testing.T, path string) []byte {
+	t.Helper()
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	unzipped, err := gzip.NewReader(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	body, err := io.ReadAll(unzipped)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return body
+}
+
+func TestNoArticleIsAWall(t *testing.T) {
+	data := os.Getenv("TRAWL_TEST_DATA")
+	if data == "" {
+		t.Skip("TRAWL_TEST_DATA is not set")
+	}
+	paths, _ := filepath.Glob(filepath.Join(data, "articles", "html", "*.html.gz"))
+	if len(paths) == 0 {
+		t.Fatal("no articles")
+	}
+	for _, path := range paths {
+		body := gunzipFile(t, path)
+		// Under 403 no page is ruled out by its links, so each is judged in full.
+		if name := wallName(htmlResponse(http.StatusOK, body), nil) + wallName(htmlResponse(http.StatusForbidden, body), nil); name != "" {
+			t.Errorf("%s was taken for a wall of %s", path, name)
+		}
+	}
+}
+
+func BenchmarkWallCheck(b *testing.B) {
+	res := htmlResponse(http.StatusOK, []byte(strings.Repeat(`<p class="text">Some words, and <a href="/page">a link</a>.</p>`, 500)))
+	b.ReportAllocs()
+	for b.Loop() {
+		wallName(res, nil)
+	}
+}
+
+func FuzzHostileAnswers(f *testing.F) {
+	f.Add(`<form method=post accept-charset=utf-16><input type=password name=pw><select name=s><option>a</select><div class=g-recaptcha>`)
+	f.Add(`Basic realm="a\"", Digest realm="b", nonce="c", qop="auth"`)
+	f.Fuzz(func(t *testing.T, text string) {
+		res := htmlResponse(http.StatusForbidden, []byte(text))
+		wallName(res, nil)
+		for _, form := range readForms(res) {
+			if req := form.submission(url.Values{"fuzzed": {"1"}}); !strings.Contains(req.URL+string(req.Body), "fuzzed") {
+				t.Errorf("the field was not sent: %+v", req)
+			}
+		}
+		if asked, err := chooseChallenge(http.Header{"Www-Authenticate": {text}}); err == nil {
+			if _, err := asked.answer(res.Request, "ann", "pw"); err != nil {
+				t.Errorf("chose a challenge that has no answer: %v", err)
+			}
+		}
+	})
+}
