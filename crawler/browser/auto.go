@@ -1,0 +1,76 @@
+package browser
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// Amounts of text, in bytes without white space.
+const (
+	littleText  = 200  // a page with less, menus included, has next to nothing to read
+	enoughText  = 500  // a page with this much besides its menus is readable as it is
+	plentyText  = 2000 // and with this much, an application in it is only a widget
+	placeholder = 30   // as in "Loading…"
+)
+
+// NeedsScript reports whether a page's content has yet to be made by its scripts. It is for
+// [Options.When], and reads only as far as it takes to find a few sentences of text.
+//
+// A page with less text than that needs rendering if it has a script other than a visitor counter,
+// and one of these: an empty element of the kind that frameworks fill, a plea to enable JavaScript,
+// an inline script that fetches or writes content, or hardly any text at all. A page that offers
+// a <noscript> redirect does not.
+func NeedsScript(res *crawler.Response) bool {
+	var s survey
+	if s.read(res.Peek()); s.readable() {
+		return false
+	}
+	if slices.ContainsFunc(s.noscripts, func(text []byte) bool { return mentions(text, "http-equiv") && mentions(text, "refresh") }) {
+		return false
+	}
+	s.scripts = slices.DeleteFunc(s.scripts, script.isInert)
+	if len(s.scripts) == 0 {
+		return false
+	}
+	if s.mount || slices.ContainsFunc(s.noscripts, isPlea) || slices.ContainsFunc(s.scripts, script.makesContent) {
+		return true
+	}
+	text := s.content + s.menus
+	return text < placeholder && s.links == 0 || text < littleText && slices.ContainsFunc(s.scripts, script.mayMakeContent)
+}
+
+func isPlea(text []byte) bool {
+	return mentions(text, "javascript") && mentions(text, "enable", "require", "need", "turn on", "activ", "aktiv", "habilit")
+}
+
+// A script is the attributes and the text of a <script> element.
+type script struct{ attributes, code []byte }
+
+// isInert reports whether the script is data, or only counts visitors.
+func (s script) isInert() bool {
+	if kind := attribute(s.attributes, "type"); len(kind) > 0 && !mentions(kind, "script", "module", "babel") {
+		return true
+	}
+	if src := attribute(s.attributes, "src"); len(src) > 0 {
+		return mentions(src, "analytics", "googletagmanager", "gtag", "plausible", "matomo", "piwik", "umami", "fathom", "hotjar",
+			"clarity.ms", "cloudflareinsights", "goatcounter", "statcounter", "adsbygoogle", "/counter.js", "/ga.js", "/stats.js", "/track")
+	}
+	return len(s.code) < 2000 && !s.makesContent() && mentions(s.code, "datalayer", "analytics", "_paq", "_gaq", "fbq(", "hotjar", "clarity.ms")
+}
+
+func (s script) makesContent() bool {
+	return mentions(s.code, "innerhtml", "document.write", "insertadjacenthtml", "fetch(", "xmlhttprequest", ".ajax(", ".getjson(")
+}
+
+func (s script) mayMakeContent() bool {
+	return len(attribute(s.attributes, "src")) > 0 ||
+		mentions(s.code, "document", "location", "import", "$(", "render", "mount", "append", "textcontent", "eval(")
+}
+
+// mentions reports whether text has any of the words, which are in lower case.
+func mentions(text []byte, words ...string) bool {
+	text = bytes.ToLower(text)
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+}

@@ -1,0 +1,87 @@
+package browser
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+const (
+	cacheSize     = 64 << 20
+	cacheLifetime = 10 * time.Minute
+	entryOverhead = 256
+)
+
+// A cache keeps scripts, style sheets, fonts and images from page to page. It has two generations
+// of half its size each: when the young one is full, the old one is dropped, and what is used is
+// moved back into the young one.
+type cache struct {
+	mu         sync.Mutex
+	young, old map[cacheKey]cached
+	youngSize  int
+}
+
+// cacheKey holds the fields that a reusable response may vary by.
+type cacheKey struct{ url, origin, agent string }
+
+type cached struct {
+	reply
+	expires time.Time
+}
+
+func keyOf(req *crawler.Request) cacheKey {
+	return cacheKey{req.URL, req.Header.Get("Origin"), req.Header.Get("User-Agent")}
+}
+
+func (c *cache) get(req *crawler.Request) (reply, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := keyOf(req)
+	entry, ok := c.young[key]
+	if !ok {
+		if entry, ok = c.old[key]; ok {
+			c.add(key, entry)
+		}
+	}
+	return entry.reply, ok && time.Now().Before(entry.expires)
+}
+
+func (c *cache) put(req *crawler.Request, r reply) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.add(keyOf(req), cached{r, time.Now().Add(cacheLifetime)})
+}
+
+func (c *cache) add(key cacheKey, entry cached) {
+	size := entryOverhead + len(key.url) + len(entry.header) + cap(entry.body)
+	if size > cacheSize/4 {
+		return
+	}
+	if c.young == nil || c.youngSize+size > cacheSize/2 {
+		c.old, c.young, c.youngSize = c.young, map[cacheKey]cached{}, 0
+	}
+	c.young[key] = entry
+	c.youngSize += size
+}
+
+// isReusable reports whether a response will do for other pages. Servers put "no-cache" on plain
+// files so that a release shows at once; their validators tell them from what is made per request.
+func isReusable(res *crawler.Response) bool {
+	control := strings.ToLower(strings.Join(res.Header.Values("Cache-Control"), ","))
+	stale := strings.Contains(control, "no-cache") || strings.Contains(control, "max-age=0")
+	isFile := res.Header.Get("ETag") != "" || res.Header.Get("Last-Modified") != ""
+	if res.Status != http.StatusOK || strings.Contains(control, "no-store") || stale && !isFile || res.Header["Set-Cookie"] != nil {
+		return false
+	}
+	for field := range strings.SplitSeq(strings.Join(res.Header.Values("Vary"), ","), ",") {
+		switch strings.ToLower(strings.TrimSpace(field)) {
+		case "", "accept", "accept-encoding", "origin", "user-agent":
+		default:
+			return false
+		}
+	}
+	return true
+}

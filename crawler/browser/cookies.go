@@ -1,0 +1,118 @@
+package browser
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/storage"
+	"github.com/chromedp/chromedp"
+
+	"github.com/trawl/trawl/crawler/weburl"
+)
+
+// A cookieBridge lets a page's scripts read the crawl's cookies, and the crawl send those that
+// scripts set. The jar alone decides what a request carries. Without one, the tab's own cookies
+// are sent, and go when it closes.
+type cookieBridge struct {
+	jar http.CookieJar
+
+	mu      sync.Mutex
+	known   map[cookieID]*network.Cookie // the tab's, when last looked at
+	changes []string                     // as Set-Cookie lines
+}
+
+type cookieID struct{ domain, path, name string }
+
+// offer gives the tab the cookies that the scripts of a page may read.
+func (b *cookieBridge) offer(ctx context.Context, page string) error {
+	if b.jar == nil {
+		return nil
+	}
+	cookies := b.jar.Cookies(&url.URL{Scheme: weburl.Scheme(page), Host: weburl.Host(page), Path: weburl.Path(page)})
+	for _, cookie := range cookies {
+		if cookie.HttpOnly {
+			continue
+		}
+		params := network.SetCookieParams{URL: page, Name: cookie.Name, Value: cookie.Value, Path: cookie.Path, Secure: &cookie.Secure}
+		if cookie.Quoted {
+			params.Value = `"` + cookie.Value + `"`
+		}
+		if cookie.Domain != "" {
+			params.Domain = "." + strings.TrimPrefix(cookie.Domain, ".")
+		}
+		_ = send(ctx, network.SetCookie, params) // one that Chromium refuses is still sent by the jar
+	}
+	if len(cookies) == 0 {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var err error
+	b.known, err = readCookies(ctx)
+	return err
+}
+
+// collect gives the jar what has changed in the tab.
+func (b *cookieBridge) collect(ctx context.Context) error {
+	if b.jar == nil {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	current, err := readCookies(ctx)
+	if err != nil {
+		return err
+	}
+	for id, cookie := range current {
+		if old := b.known[id]; old == nil || old.Value != cookie.Value {
+			b.store(cookie, false)
+		}
+	}
+	for id, cookie := range b.known {
+		if current[id] == nil {
+			b.store(cookie, true)
+		}
+	}
+	b.known = current
+	return nil
+}
+
+func (b *cookieBridge) store(from *network.Cookie, deleted bool) {
+	if from.HTTPOnly { // a server set it, so the jar has it already
+		return
+	}
+	cookie := &http.Cookie{Name: from.Name, Value: from.Value, Path: from.Path, Secure: from.Secure}
+	host, subdomains := strings.CutPrefix(from.Domain, ".")
+	if subdomains {
+		cookie.Domain = host
+	}
+	if deleted {
+		cookie.MaxAge = -1
+	} else if !from.Session {
+		cookie.Expires = time.Unix(int64(from.Expires), 0)
+	}
+	b.jar.SetCookies(&url.URL{Scheme: "https", Host: host, Path: from.Path}, []*http.Cookie{cookie})
+	if !deleted {
+		b.changes = append(b.changes, from.Name+"="+from.Value)
+	}
+}
+
+func (b *cookieBridge) setByScripts() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return append([]string(nil), b.changes...)
+}
+
+func readCookies(ctx context.Context) (map[cookieID]*network.Cookie, error) {
+	all, err := chromedp.CallBrowser(ctx, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: chromedp.FromContext(ctx).BrowserContextID})
+	cookies := make(map[cookieID]*network.Cookie, len(all.Cookies))
+	for _, cookie := range all.Cookies {
+		cookies[cookieID{cookie.Domain, cookie.Path, cookie.Name}] = cookie
+	}
+	return cookies, err
+}
