@@ -79,7 +79,11 @@ func (d *discovery) followRedirect(ctx context.Context, l listing, res *crawler.
 		return nil
 	}
 	l.URL, l.Redirects = target, l.Redirects+1
-	d.enqueue(d.claim(ctx, l)...)
+	if target == res.Request.URL { // sites do this to set a cookie
+		d.read(ctx, l)
+	} else {
+		d.enqueue(d.claim(ctx, l)...)
+	}
 	return nil
 }
 

@@ -98,6 +98,17 @@ func TestSitemapsWhereTheSeedLands(t *testing.T) {
 	wantRequests(t, landing, "/robots.txt / /sitemap.xml /a")
 }
 
+func TestSitemapThatRedirectsToItself(t *testing.T) {
+	site := NewSite(t, Routes{
+		"/robots.txt": Text("Sitemap: /once\nSitemap: /ever"),
+		"/once":       InTurn(Redirect(302, "/once"), urlset("/a")),
+		"/ever":       Redirect(302, "/ever"),
+	})
+	result := Crawl(t, withSitemaps(extractors.SitemapOptions{}), site.URL)
+	result.Record(site.URL + "/a")
+	wantWarnings(t, result, "/ever: too many redirects")
+}
+
 func TestSeedThatIsASitemapOrFeed(t *testing.T) {
 	site := NewSite(t, Routes{"/sitemap.xml": index("/one"), "/one": urlset("/a"), "/feed": rss("/b")})
 	wantWarnings(t, Crawl(t, withSitemaps(extractors.SitemapOptions{}), site.URL+"/sitemap.xml", site.URL+"/feed"))
