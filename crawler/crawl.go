@@ -37,7 +37,10 @@ func (c *Crawl) Warn(message string) { c.run.warn(message) }
 // Add offers requests to the Admit chain, with the Depth and Parent that they have. Without a
 // Parent, a request counts as a seed. They are committed no later than any value set afterwards.
 // If one is invalid, none is added.
-func (c *Crawl) Add(requests ...Request) error {
+//
+// While many earlier requests have yet to be admitted, Add waits, so that a plugin reading a long
+// list cannot run ahead of the crawl. It must therefore not be called from an Admit hook.
+func (c *Crawl) Add(ctx context.Context, requests ...Request) error {
 	arrivals := make([]arrival, len(requests))
 	for i, req := range requests {
 		if err := c.run.normalise(&req); err != nil {
@@ -45,8 +48,19 @@ func (c *Crawl) Add(requests ...Request) error {
 		}
 		arrivals[i] = arrival{Request: req.stored(), depth: max(req.Depth, 0), parent: req.Parent}
 	}
+	if taken := c.run.journal.congestion(); taken != nil && ctx.Value(startingKey{}) == nil {
+		select {
+		case <-taken:
+		case <-ctx.Done():
+		case <-c.run.attempts.Done():
+		}
+	}
 	return c.run.journal.add(arrivals)
 }
+
+// MarkIncomplete says that the plugin could not read one of its sources of URLs. A [Recrawl]
+// then reports no page as gone merely because nothing led to it.
+func (c *Crawl) MarkIncomplete() { c.run.journal.count(countIncomplete, 1) }
 
 // Go runs work in the background. The crawl is not finished while it runs, and its error ends
 // the crawl. Its context is cancelled when the crawl stops for another reason, and it must then return.

@@ -22,7 +22,7 @@ func TestSideFetchGoesThroughTheChainAndHasNoRecord(t *testing.T) {
 				return err
 			}
 			equal(t, "side", res.Request.Side, "lister")
-			return crawl.Add(crawler.Request{URL: site.URL + string(res.Body()), Depth: 4, Parent: res.Request.URL})
+			return crawl.Add(ctx, crawler.Request{URL: site.URL + string(res.Body()), Depth: 4, Parent: res.Request.URL})
 		})
 	})
 	result := crawlertest.Crawl(t, following(lister, retrying(2), pageLimit(2)), site.URL)

@@ -28,7 +28,8 @@ type journal struct {
 	mu         sync.Mutex
 	store      store.Store
 	arrivals   []arrival
-	closed     bool // to arrivals
+	taken      chan struct{} // unless nil, closed when the ledger next takes the arrivals
+	closed     bool          // to arrivals
 	background int
 	exchanges  []Exchange
 	values     map[string][]byte // uncommitted
@@ -84,11 +85,28 @@ func (j *journal) add(arrivals []arrival) error {
 	return nil
 }
 
+// congestion returns nil if few arrivals are waiting, and else a channel that closes when they are taken.
+func (j *journal) congestion() <-chan struct{} {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.taken == nil && len(j.arrivals) >= commitArrivals/4 {
+		j.taken = make(chan struct{})
+	}
+	return j.taken
+}
+
 func (j *journal) takeArrivals() []arrival {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	return j.takeArrivalsLocked()
+}
+
+func (j *journal) takeArrivalsLocked() []arrival {
 	arrivals := j.arrivals
-	j.arrivals = nil
+	if j.taken != nil {
+		close(j.taken)
+	}
+	j.arrivals, j.taken = nil, nil
 	return arrivals
 }
 
@@ -238,10 +256,9 @@ func (j *journal) stats() Stats {
 func (j *journal) flushValues(batch *store.Batch) []arrival {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	arrivals := j.arrivals
-	j.arrivals, j.committing, j.values = nil, j.values, map[string][]byte{}
+	j.committing, j.values = j.values, map[string][]byte{}
 	batch.Values = maps.Clone(j.committing)
-	return arrivals
+	return j.takeArrivalsLocked()
 }
 
 // flushCounters moves the counters' changes into a batch, and returns the exchanges.

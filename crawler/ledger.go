@@ -15,6 +15,7 @@ const (
 	commitRecords  = 2048
 	commitBytes    = 16 << 20
 	commitMarks    = 32_000
+	commitArrivals = 4096
 )
 
 // The ledger is the one goroutine that decides: which URLs enter, what each result means, and
@@ -34,6 +35,7 @@ type ledger struct {
 	records   []Record // uncommitted
 	exchanges []Exchange
 	bytes     int64
+	arrived   int              // requests from the journal
 	counts    map[string]int64 // not yet in the journal
 	recorded  int64
 
@@ -104,7 +106,9 @@ func (l *ledger) work() {
 		case first := <-l.results:
 			l.settleRound(first)
 		case <-l.journal.wake:
-			l.admitArrivals(l.journal.takeArrivals(), l.commitIfFull)
+			arrivals := l.journal.takeArrivals()
+			l.arrived += len(arrivals)
+			l.admitArrivals(arrivals, l.commitIfFull)
 			l.endRound(0)
 		case <-ticker.C:
 			if hurried {

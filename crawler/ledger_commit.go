@@ -98,7 +98,7 @@ func (l *ledger) settled() int64 {
 
 func (l *ledger) commitIfFull() {
 	if len(l.records) >= commitRecords || l.bytes >= commitBytes || l.frontier.Uncommitted() >= commitMarks ||
-		l.fleet != nil && l.fleet.letters >= commitMarks {
+		l.arrived >= commitArrivals || l.fleet != nil && l.fleet.letters >= commitMarks {
 		l.commit()
 	}
 }
@@ -128,7 +128,7 @@ func (l *ledger) commit() {
 	l.journal.committed()
 	clear(l.records)
 	clear(l.exchanges)
-	l.records, l.exchanges, l.bytes = l.records[:0], l.exchanges[:0], 0
+	l.records, l.exchanges, l.bytes, l.arrived = l.records[:0], l.exchanges[:0], 0, 0
 }
 
 func (l *ledger) write(batch *store.Batch) error {

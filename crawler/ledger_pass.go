@@ -45,6 +45,10 @@ func (l *ledger) requeueIfFailed(key store.Key, entry *store.Entry) {
 // reportGone gives a record to each page that the last pass had and this one never came to. It
 // can be repeated after a crash, and reports whether it reached the end.
 func (l *ledger) reportGone() bool {
+	if l.journal.counter(countIncomplete) > 0 {
+		l.warn("a source of URLs could not be read, so pages that nothing led to are not reported as gone")
+		return true
+	}
 	l.commit()
 	return l.eachEntry(l.reportIfGone)
 }

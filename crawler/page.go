@@ -25,6 +25,8 @@ type Page struct {
 	scratch *scratch
 	follows *follows
 
+	linksDropped bool
+
 	text     []byte // the body as UTF-8; it may be the body's own buffer
 	encoding encoding.Encoding
 	decoded  bool

@@ -37,7 +37,13 @@ func (p *Page) FollowRequest(req Request) error {
 
 // DropLinks forgets the links followed so far. It is for Review hooks, which run after every
 // extractor and callback.
-func (p *Page) DropLinks() { p.rollBack(0) }
+func (p *Page) DropLinks() {
+	p.linksDropped = true
+	p.rollBack(0)
+}
+
+// LinksDropped reports whether an earlier hook has called [Page.DropLinks].
+func (p *Page) LinksDropped() bool { return p.linksDropped }
 
 // rollBack forgets what was followed since the given hook began.
 func (p *Page) rollBack(hook int) {

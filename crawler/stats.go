@@ -71,17 +71,18 @@ const (
 
 // The crawler's own counters. A plugin's have its name before the slash.
 const (
-	countEntered   = "/entered"
-	countStarted   = "/started"
-	countPages     = "/pages"
-	countRedirects = "/redirects"
-	countRetries   = "/retries"
-	countBytes     = "/bytes"
-	countItems     = "/items"
-	countFailure   = "/failure/"
-	countStatus    = "/status/"
-	countChange    = "/change/"
-	countRefusal   = "/refusal/"
+	countEntered    = "/entered"
+	countStarted    = "/started"
+	countPages      = "/pages"
+	countRedirects  = "/redirects"
+	countRetries    = "/retries"
+	countBytes      = "/bytes"
+	countIncomplete = "/incomplete"
+	countItems      = "/items"
+	countFailure    = "/failure/"
+	countStatus     = "/status/"
+	countChange     = "/change/"
+	countRefusal    = "/refusal/"
 )
 
 // StatsOf returns the totals of the crawl that a state holds, as of its last commit.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
-	"sync/atomic"
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/weburl"
@@ -78,8 +77,6 @@ type discovery struct {
 	crawl *crawler.Crawl
 	// seeds holds the seeds and their origins.
 	seeds map[string]bool
-	// obeysRobots is set once the robots middleware has been seen at work.
-	obeysRobots atomic.Bool
 
 	claiming sync.Mutex // held from the look at a listing's mark to its change
 	queueing sync.Mutex
@@ -87,12 +84,16 @@ type discovery struct {
 }
 
 func (d *discovery) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
-	if req.Side == "" && d.crawl.Pass() > 1 && d.value(ctx, sourceKey+id(req.URL)) != nil {
+	isSource := req.Side == "" && d.crawl.Pass() > 1 && d.value(ctx, sourceKey+id(req.URL)) != nil
+	if isSource {
 		// A 304 would hide the page's feeds, and their entries would seem to be gone.
 		req.Header.Del("If-None-Match")
 		req.Header.Del("If-Modified-Since")
 	}
 	res, err := next(ctx, req)
+	if isSource && ctx.Err() == nil && !crawler.IsVerdict(err) && mayPass(res, err) {
+		d.crawl.MarkIncomplete()
+	}
 	switch {
 	case req.Side == "robots":
 		d.observeRobots(ctx, req, res, err)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/weburl"
@@ -18,18 +17,18 @@ import (
 
 const (
 	maxListingRedirects = 5
-	// Crawl.Add never waits, and a request takes several times the memory until it is committed. So a
-	// long file is handed over in batches, with pauses that let the commits keep up.
-	addBatch     = 1024
-	addPause     = 30 * time.Millisecond
-	datedCounter = "dated"
+	addBatch            = 1024 // a request takes several times the memory of its entry, so few are made at once
+	datedCounter        = "dated"
 )
 
 // read fetches a listing and takes what it lists. Whatever goes wrong is a warning.
 func (d *discovery) read(ctx context.Context, l listing) {
 	if l.Role == robotsRole {
-		res, _ := d.crawl.Fetch(ctx, crawler.Request{URL: l.URL, MaxBody: robots.MaxSize, Truncate: true}, maxListingRedirects)
+		res, err := d.crawl.Fetch(ctx, crawler.Request{URL: l.URL, MaxBody: robots.MaxSize, Truncate: true}, maxListingRedirects)
 		if ctx.Err() == nil {
+			if mayPass(res, err) {
+				d.crawl.MarkIncomplete()
+			}
 			d.enqueue(d.claim(ctx, sitemapsOf(weburl.Origin(l.Site), res)...)...)
 		}
 		return
@@ -37,6 +36,9 @@ func (d *discovery) read(ctx context.Context, l listing) {
 
 	// The byte past the limit tells the parser that there was more.
 	res, err := d.crawl.Fetch(ctx, crawler.Request{URL: l.URL, MaxBody: d.MaxBytes + 1, Truncate: true}, 0)
+	if ctx.Err() == nil && mayPass(res, err) {
+		d.crawl.MarkIncomplete()
+	}
 	absent := false
 	switch {
 	case ctx.Err() != nil:
@@ -59,6 +61,14 @@ func (d *discovery) read(ctx context.Context, l listing) {
 	if ctx.Err() == nil && (!absent || !l.Guessed) {
 		d.warn(l, err)
 	}
+}
+
+// mayPass reports whether a fetch failed in a way that says nothing about what the file lists.
+func mayPass(res *crawler.Response, err error) bool {
+	if err != nil {
+		return !errors.Is(err, crawler.KindRobots) && !errors.Is(err, crawler.KindPrivateAddress)
+	}
+	return res.Status >= http.StatusInternalServerError || res.Status == http.StatusTooManyRequests || res.Status == http.StatusRequestTimeout
 }
 
 func (d *discovery) warn(l listing, err error) {
@@ -106,7 +116,7 @@ func (d *discovery) take(ctx context.Context, from listing, file []byte) error {
 		skipped  error
 	)
 	flush := func() bool {
-		err := d.crawl.Add(pages...)
+		err := d.crawl.Add(ctx, pages...)
 		pages, skipped = pages[:0], cmp.Or(err, skipped)
 		return err == nil && ctx.Err() == nil
 	}
@@ -133,11 +143,7 @@ func (d *discovery) take(ctx context.Context, from listing, file []byte) error {
 		if err != nil && skipped == nil {
 			skipped = fmt.Errorf("entry %d was left out: %w", entries, err)
 		}
-		if len(pages) < addBatch {
-			return true
-		}
-		defer time.Sleep(addPause)
-		return flush()
+		return len(pages) < addBatch || flush()
 	})
 	flush()
 	d.enqueue(d.claim(ctx, children...)...)

@@ -38,7 +38,6 @@ func (d *discovery) withRobots(url string, use func(*robotsSeen)) {
 
 // observeRobots notes what a robots.txt names, which spares a second request for it.
 func (d *discovery) observeRobots(ctx context.Context, req *crawler.Request, res *crawler.Response, err error) {
-	d.obeysRobots.Store(true)
 	origin := weburl.Origin(req.URL)
 	if req.Redirects > 0 {
 		d.withRobots(req.Parent, func(seen *robotsSeen) { origin = seen.startOf[req.Parent] })
@@ -49,6 +48,8 @@ func (d *discovery) observeRobots(ctx context.Context, req *crawler.Request, res
 	var named []listing
 	if err == nil && res.Status < http.StatusInternalServerError && res.Status != http.StatusTooManyRequests {
 		named = sitemapsOf(origin, res)
+	} else if d.seeds[origin] && ctx.Err() == nil && !crawler.IsVerdict(err) {
+		d.crawl.MarkIncomplete()
 	}
 	d.withRobots(origin+"/", func(seen *robotsSeen) { seen.sitemaps[origin] = named })
 	if err == nil && res.Status/100 == 3 {

@@ -209,3 +209,18 @@ func TestRecrawlReadsSitemapsAndFeedsAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestSitemapThatFailsMakesNoPageGone(t *testing.T) {
+	site := NewSite(t, Routes{"/": Page(), "/a": Page(), "/sitemap.xml": InTurn(urlset("/a"), Status(500), urlset())})
+	config := crawler.Config{
+		Middleware: middleware.Standard(middleware.Retries(0), extractors.Sitemaps(extractors.SitemapOptions{})),
+		State:      storetest.NewMemory(),
+	}
+	Crawl(t, config, site.URL)
+	config.Mode = crawler.Recrawl
+	for pass, want := range []int64{0, 1} {
+		if gone := Crawl(t, config, site.URL).Changes[crawler.ChangeGone]; gone != want {
+			t.Errorf("pass %d: %d pages are gone, want %d", pass+2, gone, want)
+		}
+	}
+}
