@@ -155,7 +155,7 @@ func TestMethodAfterARedirect(t *testing.T) {
 	} {
 		site := crawlertest.NewSite(t, crawlertest.Routes{"/form": crawlertest.InTurn(crawlertest.Redirect(c.status, "/done")), "/done": crawlertest.Page()})
 		crawl := crawlertest.New(t, crawler.Config{})
-		equal(t, "Add", crawl.Add(t.Context(), crawler.Request{URL: site.URL + "/form", Method: c.method, Body: []byte("a=1"), Header: http.Header{"Content-Type": {"text/x"}}}), nil)
+		equal(t, "Add", crawl.Add(crawler.Request{URL: site.URL + "/form", Method: c.method, Body: []byte("a=1"), Header: http.Header{"Content-Type": {"text/x"}}}), nil)
 		crawl.Crawl()
 		hit := site.Hits("/done")[0]
 		equal(t, fmt.Sprint(c.method, c.status), hit.Method+" "+hit.Body+" "+hit.Header.Get("Content-Type"), c.want)
