@@ -22,8 +22,13 @@ func fetchGroups() []group {
 		&budgetFlags{},
 		&paceFlags{},
 		&requestFlags{},
+		&routeFlags{},
+		&authFlags{},
+		&loginFlags{}, // after requestFlags, for --no-cookies
 		&trustFlags{},
+		&replayFlags{}, // after all that set a transport, which it replaces
 		&limitFlags{},
+		&renderFlags{}, // after the timeout and the limits, which it reads
 		&messageFlags{},
 	}
 }

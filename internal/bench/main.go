@@ -35,6 +35,8 @@ func scenarios() []scenario {
 		onHTMLScenario(),
 		fieldsScenario(),
 		sitemapScenario(),
+		renderAutoScenario(),
+		renderMemoryScenario(),
 		broadScenario(),
 		deepScenario(),
 		deepStateScenario(),

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trawl/trawl/crawler/browser"
+)
+
+// renderFlags say which pages are run in a browser, and how.
+type renderFlags struct {
+	mode    string
+	options browser.Options
+	blocked []*regexp.Regexp
+}
+
+func (g *renderFlags) register(cmd *cobra.Command) {
+	o := &g.options
+	g.mode, o.Tabs, o.Quiet = "never", browser.DefaultTabs, browser.DefaultQuiet
+	f := section(cmd, "JavaScript")
+	f.add("render", "", choice(&g.mode, "never", "auto", "always"), "Run pages in Chromium, found on PATH or at TRAWL_CHROMIUM. With auto, only pages that need it.")
+	f.add("tabs", "", count(&o.Tabs, 1), "Pages rendered at once.")
+	f.add("wait-for", "", text("SELECTOR", &o.WaitFor), "Wait in each rendered page until this CSS selector matches.")
+	f.add("wait-quiet", "", duration(&o.Quiet), "How long a rendered page must make no request to count as finished.")
+	f.add("scroll", "", count(&o.Scrolls, 1), "Scroll each rendered page to its end up to N times, while that brings more.")
+	f.add("screenshots", "", filename("DIR", &o.ScreenshotDir), "Save a PNG of each rendered page in this folder.")
+	f.toggle("render-media", "", &o.Media, "Let rendered pages load images, fonts, audio and video.")
+	f.add("render-block", "", patterns(&g.blocked), "Send no request of a rendered page whose URL matches.")
+}
+
+func (g *renderFlags) apply(p *plan) error {
+	options := g.options
+	switch g.mode {
+	case "never":
+		for _, name := range []string{"tabs", "wait-for", "wait-quiet", "scroll", "screenshots", "render-media", "render-block"} {
+			// An explicit "never" may be overriding a config file that has the rest.
+			if p.flags.Changed(name) && !p.flags.Changed("render") {
+				return fmt.Errorf("--%s needs --render auto or --render always", name)
+			}
+		}
+		return nil
+	case "auto":
+		options.When = browser.NeedsScript
+	case "always":
+		if _, err := browser.Find(""); err != nil {
+			return fmt.Errorf("--render always: %w", err)
+		}
+	}
+	options.Timeout, options.MaxBody = p.config.Timeout, p.config.MaxBody
+	options.Block = func(url string) bool {
+		return slices.ContainsFunc(g.blocked, func(pattern *regexp.Regexp) bool { return pattern.MatchString(url) })
+	}
+	p.use(browser.Render(options))
+	return nil
+}
