@@ -107,14 +107,16 @@ func (r *robotsCheck) rulesFor(ctx context.Context, req *crawler.Request) (*robo
 		host.files[key] = file
 	}
 
+	// A nested request has a slot, which a fetch in the background might be waiting for, and one
+	// with MaxAttempts must not wait out that fetch's retries.
+	inline := req.Nested || req.MaxAttempts > 0
 	switch now := time.Now(); {
-	case file.unused && req.Side == "":
+	case file.unused && !inline:
 		// The host may have been paused for longer than a failure lasts. Were the page to ask
 		// again, it could be put off for ever.
 		file.unused = false
 	case now.Before(file.expires):
-	case req.Side != "":
-		// This request has a slot, which a fetch in the background might be waiting for.
+	case inline:
 		rules, err := func() (*robots.Rules, error) {
 			host.mu.Unlock()
 			defer host.mu.Lock()

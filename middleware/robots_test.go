@@ -152,3 +152,12 @@ func TestRobotsTags(t *testing.T) {
 		})
 	}
 }
+
+func TestSideFetchSharesTheRobotsDownload(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var got []error
+		site, _ := crawlSite(t, withRobots(crawlertest.Delay(time.Second, crawlertest.Text(noPrivate))), later(time.Millisecond, &got, "http://site.test/private"))
+		same(t, "outcome", fmt.Sprint(got), "[robots: robots.txt forbids it: Disallow: /private]")
+		same(t, "requests for robots.txt", len(site.Hits("/robots.txt")), 1)
+	})
+}
