@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -78,7 +79,7 @@ func parseCookieLine(line string) (*http.Cookie, error) {
 		return nil, errors.New("the second and fourth fields must be TRUE or FALSE")
 	case cookie.Path != "" && cookie.Path[0] != '/':
 		return nil, errors.New("the path, in the third field, must begin with a slash")
-	case badExpiry != nil:
+	case badExpiry != nil || math.IsNaN(expiry):
 		return nil, errors.New("the expiry, in the fifth field, must be seconds since 1970, or 0")
 	case !httpguts.ValidHeaderFieldValue(cookie.Name+cookie.Value) || strings.Contains(cookie.Name+cookie.Value, ";"):
 		return nil, errors.New("the name or value has a semicolon or a control character")

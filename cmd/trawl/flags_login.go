@@ -45,6 +45,8 @@ func (g *loginFlags) apply(p *plan) error {
 		return errors.New("--login-field and --login-origin need --login URL")
 	case g.login.URL != "" && len(g.login.Fields) == 0:
 		return errors.New("--login needs a --login-field NAME=VALUE for each field to fill in")
+	case g.login.URL != "" && p.flags.Changed("replay"):
+		p.use(middleware.AvoidLogout()) // an archive has the pages, but never the login
 	case g.login.URL != "":
 		p.use(middleware.Login(g.login))
 	}
