@@ -68,7 +68,7 @@ func (l *ledger) sync() {
 func (l *ledger) report() store.Report {
 	f := l.fleet
 	report := store.Report{
-		Release: l.handOver(), Holding: l.frontier.Hosts() - len(f.leaving), Capacity: max(4096, 16*l.config.Concurrency),
+		Release: l.handOver(), Holding: l.frontier.Hosts() - len(f.leaving), Capacity: max(4096, 16*min(l.config.Concurrency, 1<<20)),
 		Busy: l.journal.busy(), Watch: l.journal.watched(), PageLimit: -1, StartedKey: l.manifest.CounterPrefix() + countStarted,
 	}
 	_, paused := l.scheduler.Load()
@@ -150,7 +150,9 @@ func (l *ledger) giveUp(n int) {
 	var hosts []string
 	for host := range f.hosts {
 		if f.leaving[host] == nil && l.frontier.Pending(host) > 0 {
-			inFlight[host], _ = l.scheduler.Activity(host)
+			if inFlight[host], _ = l.scheduler.Activity(host); l.scheduler.Wanted(host, handover) {
+				inFlight[host] += 2 // its request has yet to start
+			}
 			hosts = append(hosts, host)
 		}
 	}

@@ -40,7 +40,7 @@ func (o outcome) history() []string {
 		lines = append(lines, fmt.Sprintf("  %-12s %d", "Pass", o.Pass))
 	}
 	if o.kept && o.Recorded < o.Entered-o.Pending {
-		lines = append(lines, fmt.Sprintf("  %-12s %s (the totals below include earlier runs)", "This run", plural(o.Recorded, "record")))
+		lines = append(lines, fmt.Sprintf("  %-12s %s (the totals below include %s)", "This run", plural(o.Recorded, "record"), o.others()))
 	}
 	return lines
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,18 +14,24 @@ import (
 )
 
 func databaseScenario() scenario {
-	const hosts, sampled, filled = 1000, 50_000, 500_000
+	const hosts, sampled, filled, variants = 1000, 40_000, 50_000, 90
 	return scenario{name: "database", title: "1,000 hosts without end, with the state in PostgreSQL", long: true, run: func(l *lab) error {
 		db, err := l.startPostgres()
 		if err != nil {
 			return err
 		}
 		// A page has two new links and ten known ones on its own host, and one to the next host.
+		// Between the two samples it also has many variants, which fill the database.
 		var next map[string]string
+		var filling atomic.Bool
 		site := l.serve(func(r *http.Request) string {
 			const folder = "/catalogue/items/"
 			n, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Path, folder))
-			links := []string{folder + strconv.Itoa(2*n+1), folder + strconv.Itoa(2*n+2), next[r.Host] + folder + strconv.Itoa(n/2)}
+			query := strings.TrimPrefix(r.RequestURI, r.URL.Path)
+			links := []string{folder + strconv.Itoa(2*n+1) + query, folder + strconv.Itoa(2*n+2) + query, next[r.Host] + folder + strconv.Itoa(n/2)}
+			for i := 0; i < variants && filling.Load(); i++ {
+				links = append(links, folder+strconv.Itoa(n)+"?variant="+strconv.Itoa(i))
+			}
 			for i := range 10 {
 				links = append(links, folder+strconv.Itoa(n/(i+2)))
 			}
@@ -48,6 +55,7 @@ func databaseScenario() scenario {
 		for _, limit := range []int{sampled, filled, filled + sampled} {
 			c := trawl(fmt.Sprintf("trawl, pages %s to %s", number(float64(done+1)), number(float64(limit))), "--seeds", l.path("seeds.txt"),
 				"--per-host", "1", "--concurrency", strconv.Itoa(hosts), "--state", db.URL, "--max-pages", strconv.Itoa(limit)).checked(exactly(limit - done))
+			filling.Store(limit == filled)
 			cost, err := l.measureWith(db, site, c)
 			if err != nil {
 				return err
@@ -60,7 +68,9 @@ func databaseScenario() scenario {
 		l.atMost("growth in the CPU of worker and database for each page", 100*(last.total()/first.total()-1), 20, "%")
 		l.note("the worker's CPU for each page", 1e6*last.cpu()/last.pages(), " µs")
 		l.note("the database's CPU for each page", 1e6*last.server.Seconds()/last.pages(), " µs")
-		l.note("its write-ahead log for each page, over the long run", (costs[1].log-first.log)/costs[1].pages(), " B")
+		l.note("its write-ahead log for each page, after a checkpoint", (last.log-costs[1].log)/last.pages(), " B")
+		l.note("its CPU for each page at the start", 1e6*first.server.Seconds()/first.pages(), " µs")
+		l.note("its CPU for each new URL, while filling", 1e6*costs[1].server.Seconds()/(costs[1].urls-first.urls), " µs")
 		l.note("URLs stored at the end", last.urls, "")
 		l.note("bytes for each known URL", last.marks/last.urls, " B")
 		l.note("and besides, for each that is queued", last.items/(last.urls-filled-sampled), " B")

@@ -23,8 +23,8 @@ func (l *lab) startPostgres() (*pgserver.Server, error) {
 }
 
 func fleetScenario() scenario {
-	const hosts, pages, latency, concurrency = 64, 100, 100 * time.Millisecond, 16
-	return scenario{name: "fleet", title: "64 hosts of 100 pages, 100 ms an answer, 16 in flight for each worker", long: true, run: func(l *lab) error {
+	const hosts, pages, latency, concurrency = 64, 200, 100 * time.Millisecond, 16
+	return scenario{name: "fleet", title: "64 hosts of 200 pages, 100 ms an answer, 16 in flight for each worker", long: true, run: func(l *lab) error {
 		db, err := l.startPostgres()
 		if err != nil {
 			return err
