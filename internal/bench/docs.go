@@ -90,7 +90,7 @@ func (s *docSite) wget2() contender {
 }
 
 func (s *docSite) colly(args ...string) contender {
-	return contender{name: "colly", program: collyPackage, args: append(args, s.seed), once: true}
+	return contender{name: "colly", program: collyPackage, args: append(args, s.seed), once: true, check: s.complete}
 }
 
 func (s *docSite) trust(flag string) []string {

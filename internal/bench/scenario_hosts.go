@@ -42,8 +42,8 @@ func hostsScenario() scenario {
 		}
 		r := results[library.name]
 		l.atMost("most open files", r.figure("files"), 1024, "")
-		l.note("most idle connections", r.figure("idle"), "")
-		l.atMost("DNS look-ups for each host", r.figure("lookups")/hosts, 1, "")
+		l.atMost("idle connections after 95,000 hosts", r.figure("idle"), concurrency+256, "")
+		l.atMost("DNS look-ups", r.figure("lookups"), hosts, "")
 		l.atMost("most look-ups at once", r.figure("parallel-lookups"), 128, "")
 		l.note("heap kept for each finished host, from the 50,000th on", r.figure("kept-per-host"), " B")
 		l.note("peak memory", r.peak(), " MB")

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -40,7 +41,10 @@ func main() {
 	c.SetRequestTimeout(0) // on few cores, the goroutines that parse can starve a download past the default
 	check(c.Limit(&colly.LimitRule{DomainGlob: "*", Parallelism: connections}))
 	c.OnHTML("a[href]", func(e *colly.HTMLElement) {
-		_ = e.Request.Visit(e.Attr("href")) // it fails for each link that is known or leads away
+		// colly would fetch a page again for each fragment that leads to it.
+		if link, _, _ := strings.Cut(e.Attr("href"), "#"); link != "" {
+			_ = e.Request.Visit(link) // it fails for each link that is known or leads away
+		}
 	})
 	var fields atomic.Int64
 	if *field != "" {

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -75,20 +76,18 @@ func run(concurrency int, seeds []string) error {
 	const early, late = 50_000, 95_000 // records
 	var files, idle, records int
 	var kept int64
-	before := openFiles()
 	for _, err := range c.Records(context.Background(), seeds...) {
 		if err != nil {
 			return err
 		}
 		if records++; records%250 == 0 {
-			open := openFiles()
-			files, idle = max(files, open), max(idle, open-before-c.Stats().InFlight)
+			files = max(files, len(openFiles()))
 		}
 		switch records {
 		case early:
-			kept -= liveHeap()
+			atRest(c, func() { kept = -liveHeap() })
 		case late:
-			kept += liveHeap()
+			atRest(c, func() { kept, idle = kept+liveHeap(), sockets() })
 		}
 	}
 	fmt.Printf("figure files %d\nfigure idle %d\nfigure lookups %d\nfigure parallel-lookups %d\nfigure kept-per-host %d\n",
@@ -96,12 +95,28 @@ func run(concurrency int, seeds []string) error {
 	return nil
 }
 
-func openFiles() int {
-	entries, err := os.ReadDir("/proc/self/fd")
-	if err != nil {
-		log.Fatal(err)
+// atRest calls read while no request is in flight.
+func atRest(c *crawler.Crawler, read func()) {
+	c.Pause()
+	defer c.Resume()
+	for busy := true; busy; busy = c.Stats().InFlight > 0 {
+		time.Sleep(100 * time.Millisecond)
 	}
-	return len(entries)
+	read()
+}
+
+func openFiles() []string {
+	files, _ := filepath.Glob("/proc/self/fd/*") // the pattern is valid
+	return files
+}
+
+func sockets() (n int) {
+	for _, file := range openFiles() {
+		if target, _ := os.Readlink(file); strings.HasPrefix(target, "socket:") {
+			n++
+		}
+	}
+	return n
 }
 
 func liveHeap() int64 {
