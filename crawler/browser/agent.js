@@ -35,9 +35,9 @@
     clearTimeout(id);
   };
 
-  // A mailto: address or the like would be handed to another program.
+  // A download would look like the page leaving, and a mailto: address would go to another program.
   window.navigation?.addEventListener('navigate', event => {
-    if (!/^(https?|about|blob):/.test(event.destination.url)) event.preventDefault();
+    if (event.downloadRequest !== null || !/^(https?|about|blob):/.test(event.destination.url)) event.preventDefault();
   });
 
   /**

@@ -58,7 +58,7 @@ func wantTitles(t *testing.T, config crawler.Config, site *crawlertest.Site, wan
 	result := crawlertest.Crawl(t, config, urls...)
 	for path, title := range want {
 		if record := result.Record(site.URL + path); record.Title != title || record.Error != nil {
-			t.Errorf("%s: title %q and error %v, want the title %q", path, record.Title, record.Error, title)
+			t.Errorf("%s: title %q, redirect %q and error %v, want the title %q", path, record.Title, record.Redirect, record.Error, title)
 		}
 	}
 	return result

@@ -112,35 +112,31 @@ func newTrap(t *testing.T) *trap {
 func TestChromiumHasNoNetworkOfItsOwn(t *testing.T) {
 	t.Parallel()
 	routes := map[string]string{
-		"WebSocket":       `new WebSocket('ws://TCP/')`,
-		"WebSocket, name": `new WebSocket('ws://TCP/'.replace('127.0.0.1', 'localhost'))`,
-		"WebTransport":    `new WebTransport('https://UDP/')`,
-		"WebRTC": `const peer = new RTCPeerConnection({iceServers: [{urls: 'stun:UDP'}, {urls: 'turn:TCP?transport=tcp', username: 'a', credential: 'b'}]})
+		"WebSocket":       `new WebSocket('ws://$TCP/')`,
+		"WebSocket, name": `new WebSocket('ws://$TCP/'.replace('127.0.0.1', 'localhost'))`,
+		"WebTransport":    `new WebTransport('https://$UDP/')`,
+		"WebRTC": `const peer = new RTCPeerConnection({iceServers: [{urls: 'stun:$UDP'}, {urls: 'turn:$TCP?transport=tcp', username: 'a', credential: 'b'}]})
 			peer.createDataChannel('d'); await peer.setLocalDescription()`,
-		"worker":         `new Worker(URL.createObjectURL(new Blob(["fetch('http://TCP/'); new WebSocket('ws://TCP/')"])))`,
-		"shared worker":  `new SharedWorker(URL.createObjectURL(new Blob(["fetch('http://TCP/')"])))`,
-		"service worker": `navigator.serviceWorker.register('/service.js?TCP').catch(() => {})`,
-		"hints":          `for (const rel of ['preconnect', 'dns-prefetch', 'prefetch']) add('link', {rel, href: 'http://TCP/'})`,
-		"speculation":    `add('script', {type: 'speculationrules', text: '{"prefetch": [{"urls": ["http://TCP/"]}], "prerender": [{"urls": ["http://TCP/"]}]}'})`,
-		"frame":          `add('iframe', {sandbox: 'allow-scripts', srcdoc: '<img src="http://TCP/" onerror="fetch(this.src)">'})`,
-		"popup":          `open('http://TCP/')`,
-		"download":       `add('a', {href: '/download?TCP', download: 'file'}).click()`,
-		"leaving":        `onpagehide = () => { navigator.sendBeacon('http://TCP/'); fetch('http://TCP/', {keepalive: true}) }`,
+		"worker":         `new Worker(URL.createObjectURL(new Blob(["fetch('http://$TCP/'); new WebSocket('ws://$TCP/')"])))`,
+		"shared worker":  `new SharedWorker(URL.createObjectURL(new Blob(["fetch('http://$TCP/')"])))`,
+		"service worker": `navigator.serviceWorker.register('/service.js?$TCP').catch(() => {})`,
+		"hints":          `for (const rel of ['preconnect', 'dns-prefetch', 'prefetch']) add('link', {rel, href: 'http://$TCP/'})`,
+		"speculation":    `add('script', {type: 'speculationrules', text: '{"prefetch": [{"urls": ["http://$TCP/"]}], "prerender": [{"urls": ["http://$TCP/"]}]}'})`,
+		"frame":          `add('iframe', {sandbox: 'allow-scripts', srcdoc: '<img src="http://$TCP/" onerror="fetch(this.src)">'})`,
+		"popup":          `open('http://$TCP/')`,
+		"download":       `add('a', {href: '/download', download: 'file'}).click()`,
+		"leaving":        `onpagehide = () => { navigator.sendBeacon('http://$TCP/'); fetch('http://$TCP/', {keepalive: true}) }`,
 	}
-	script, traps := `const add = (tag, fields) => document.body.appendChild(Object.assign(document.createElement(tag), fields));`, map[string]*trap{}
+	script, traps := `const faults = [], add = (tag, fields) => document.body.appendChild(Object.assign(document.createElement(tag), fields));`, map[string]*trap{}
 	var ports []string
 	for name, code := range routes {
 		traps[name] = newTrap(t)
 		ports = append(ports, traps[name].tcp[strings.LastIndexByte(traps[name].tcp, ':'):]+"/")
-		script += fmt.Sprintf("{ %s }\n", strings.NewReplacer("TCP", traps[name].tcp, "UDP", traps[name].udp).Replace(code))
+		script += fmt.Sprintf("try { document.title = %q; %s } catch (e) { faults.push(e) }\n", name, strings.NewReplacer("$TCP", traps[name].tcp, "$UDP", traps[name].udp).Replace(code))
 	}
 	site := ct.NewSite(t, ct.Routes{
-		"/": app(script + `setTimeout(() => show('Tried'), 1500)`),
+		"/": app(script + `setTimeout(() => show('Tried' + faults), 1500)`),
 		"*": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.URL.Path == "/download" {
-				http.Redirect(w, r, "http://"+r.URL.RawQuery+"/", http.StatusFound)
-				return
-			}
 			javascript(`fetch('http://`+r.URL.RawQuery+`/')`)(w, r)
 		}),
 	})
@@ -148,7 +144,13 @@ func TestChromiumHasNoNetworkOfItsOwn(t *testing.T) {
 	block := func(url string) bool {
 		return slices.ContainsFunc(ports, func(port string) bool { return strings.HasSuffix(url, port) })
 	}
-	wantTitles(t, rendering(t, browser.Options{Block: block, WaitFor: `a[href="#"]`}), site, map[string]string{"/": "Tried"})
+	config := rendering(t, browser.Options{Block: block, WaitFor: `a[href="#"]`}, middleware.Headers(http.Header{"X-Crawler": {"yes"}}))
+	wantTitles(t, config, site, map[string]string{"/": "Tried"})
+	for _, hit := range site.Hits() {
+		if hit.Header.Get("X-Crawler") == "" {
+			t.Errorf("the browser requested %s by itself", hit.Target)
+		}
+	}
 	for name, trap := range traps {
 		if n := trap.caught.Load(); n > 0 {
 			t.Errorf("%s: %d connections or packets got out", name, n)

@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -17,6 +16,8 @@ import (
 
 	"github.com/trawl/trawl/crawler"
 )
+
+const openTimeout = 30 * time.Second
 
 // A tab is one attempt at rendering one page. It has a browser context to itself, so it starts
 // with empty storage.
@@ -55,9 +56,6 @@ func (r *renderer) visit(ctx context.Context, browser *chromium, req *crawler.Re
 	defer cancel()
 	t.attempt, t.end = context.WithCancelCause(ctx)
 	context.AfterFunc(t.attempt, cancel)
-	t.watchdog = time.AfterFunc(r.Timeout, func() {
-		t.end(crawler.Errorf(crawler.KindTimeout, "the page was not rendered within %v", r.Timeout))
-	})
 	defer t.close()
 
 	res, err := t.render()
@@ -78,8 +76,15 @@ func (r *renderer) visit(ctx context.Context, browser *chromium, req *crawler.Re
 }
 
 func (t *tab) render() (*crawler.Response, error) {
-	stages := []func() error{t.load, t.scroll, t.act, t.screenshot}
-	for _, stage := range stages {
+	// Opening a tab starts a process, which is no part of the page's time.
+	opening := t.endAfter(openTimeout, "the browser opened no tab")
+	err := t.prepare()
+	if opening.Stop(); err != nil {
+		return nil, err
+	}
+	t.watchdog = t.endAfter(t.Timeout, "the page was not rendered")
+	defer t.watchdog.Stop()
+	for _, stage := range []func() error{t.load, t.scroll, t.act, t.screenshot} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -91,11 +96,11 @@ func (t *tab) render() (*crawler.Response, error) {
 	return t.serialise()
 }
 
+func (t *tab) endAfter(limit time.Duration, failure string) *time.Timer {
+	return time.AfterFunc(limit, func() { t.end(crawler.Errorf(crawler.KindTimeout, "%s within %v", failure, limit)) })
+}
+
 func (t *tab) load() error {
-	if err := t.prepare(); err != nil {
-		return err
-	}
-	t.watchdog.Reset(t.Timeout)
 	navigation, err := chromedp.Call(t.ctx, page.Navigate, page.NavigateParams{URL: t.req.URL})
 	if err != nil {
 		return err
@@ -150,7 +155,7 @@ func (t *tab) handle(work func()) {
 	t.handlers.Go(func() {
 		defer func() { // Block is the user's
 			if value := recover(); value != nil {
-				t.end(crawler.Errorf(crawler.KindExtract, "panic: %s", fmt.Sprint(value)))
+				t.end(crawler.Errorf(crawler.KindExtract, "panic: %v", value))
 			}
 		}()
 		work()
@@ -158,7 +163,6 @@ func (t *tab) handle(work func()) {
 }
 
 func (t *tab) close() {
-	t.watchdog.Stop()
 	t.end(nil)
 	t.mu.Lock()
 	t.closing = true
