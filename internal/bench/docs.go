@@ -89,8 +89,12 @@ func (s *docSite) wget2() contender {
 	}}
 }
 
+// colly may fetch a page twice: two of its goroutines can both find that a URL is new.
 func (s *docSite) colly(args ...string) contender {
-	return contender{name: "colly", program: collyPackage, args: append(args, s.seed), once: true, check: s.complete}
+	return contender{name: "colly", program: collyPackage, args: append(args, s.seed), once: true, check: func(run sample) error {
+		run.traffic.hits = nil
+		return s.complete(run)
+	}}
 }
 
 func (s *docSite) trust(flag string) []string {

@@ -12,7 +12,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gocolly/colly/v2"
 
@@ -46,15 +45,17 @@ func main() {
 			_ = e.Request.Visit(link) // it fails for each link that is known or leads away
 		}
 	})
-	var fields atomic.Int64
+	var mu sync.Mutex
+	fields := map[string]bool{} // by page and position, as a page may be fetched twice
 	if *field != "" {
 		c.OnHTML(*field, func(e *colly.HTMLElement) {
+			mu.Lock()
+			defer mu.Unlock()
 			if e.Text != "" {
-				fields.Add(1)
+				fields[fmt.Sprint(e.Request.URL, e.Index)] = true
 			}
 		})
 	}
-	var mu sync.Mutex
 	c.OnResponse(func(r *colly.Response) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -64,7 +65,7 @@ func main() {
 	c.Wait()
 	check(out.Flush())
 	check(file.Close())
-	fmt.Println("figure fields", fields.Load())
+	fmt.Println("figure fields", len(fields))
 }
 
 func check(err error) {
