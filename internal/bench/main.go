@@ -44,6 +44,7 @@ func scenarios() []scenario {
 		hostsScenario(),
 		fleetScenario(),
 		databaseScenario(),
+		historyScenario(),
 	}
 }
 

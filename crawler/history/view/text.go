@@ -33,7 +33,7 @@ func (t *text) heading(title string) {
 func (t *text) writeTo(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for line := range strings.Lines(t.lines.String()) {
-		if _, err := io.WriteString(table, strings.TrimRight(line, "\t\n")+"\n"); err != nil {
+		if _, err := io.WriteString(table, strings.TrimRight(line, " \t\n")+"\n"); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/linkcheck"
+)
+
+func checkCommand(con *console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [flags] URL...",
+		Short: "Find a site's broken links, and the pages that have them",
+		Long: `Check reads the pages within the scope, and requests each of their links and assets once, wherever
+it leads. It lists every broken URL and missing #anchor with all the pages that link to it.
+--include and --exclude also bind the links that leave the scope. With --max-depth, the links of
+the deepest pages are still checked.
+
+A link that robots.txt, a bot wall, a 429 or a private address keeps it from trying is reported as
+unchecked, and does not fail the check.
+
+Exit status:
+  0         no link is broken
+  1         a link is broken, or no seed gave a page
+  2         wrong usage
+  130, 143  stopped by SIGINT or SIGTERM`,
+		Example: `  # A whole site, and its links to others
+  trawl check https://example.com/
+
+  # A local build, with no request to any other server
+  trawl check http://localhost:8000/ --include '^http://localhost:8000/'
+
+  # The links of one page, for a script
+  trawl check https://example.com/links.html --max-depth 0 --json`,
+	}
+	flags := new(checkFlags)
+	return crawling(cmd, con, slices.Insert(fetchGroups(), 1, group(flags)), func(cmd *cobra.Command, p *plan) error {
+		return p.execute(cmd.Context(), flags.check)
+	})
+}
+
+// checkFlags say what a link check reports, and how.
+type checkFlags struct {
+	options         linkcheck.Options
+	json, unchecked bool
+}
+
+func (g *checkFlags) register(cmd *cobra.Command) {
+	f := section(cmd, "Report")
+	f.toggle("json", "", &g.json, "Print one JSON object a line for each broken URL.")
+	f.toggle("unchecked", "", &g.unchecked, "Also list each URL that could not be checked, with its pages.")
+	f.toggle("no-anchors", "", &g.options.IgnoreAnchors, "Do not look for the #anchors of links.")
+}
+
+func (g *checkFlags) apply(p *plan) error {
+	p.follow = []crawler.Extractor{} // the checker follows links itself
+	return nil
+}
+
+func (g *checkFlags) check(s *session, ctx context.Context) error {
+	checker := linkcheck.New(g.options)
+	s.adjustments = append(s.adjustments, checker.Configure)
+	result, err := s.pass(ctx)
+	if err != nil && result.Entered == 0 {
+		return err
+	}
+	report := checker.Report()
+	write := writeFindings
+	if g.json {
+		write = writeFindingsAsJSON
+	}
+	if failed := write(s.con.stdout, report, g.unchecked); !s.con.readerLeft.Load() {
+		err = errors.Join(err, failed)
+	}
+	for _, line := range summariseCheck(result, report, g.unchecked) {
+		s.con.notice(line)
+	}
+	if err = errors.Join(err, result.verdict()); err == nil && len(report.Broken) > 0 && s.stopping.Err() == nil {
+		return exitStatus(statusFailed)
+	}
+	return err
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trawl/trawl/crawler/history"
+)
+
+// storedCrawl is the crawl that explain, report and graph read.
+type storedCrawl struct{ location stateLocation }
+
+func (s *storedCrawl) register(cmd *cobra.Command) flagSet {
+	s.location.register(section(cmd, "Stored crawl"), "Where the crawl is kept, as it was given to trawl crawl.")
+	return section(cmd, "Output")
+}
+
+// read opens the crawl for the time of one call.
+func (s *storedCrawl) read(ctx context.Context, do func(*history.Crawl) error) error {
+	if s.location.target == "" {
+		return usageError{errors.New("--state must say where the crawl is kept; trawl crawl --state DIR keeps one")}
+	}
+	state, err := s.location.state()
+	if err != nil {
+		return usageError{err}
+	}
+	crawl, err := history.Open(ctx, state)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && isPostgresURL(s.location.target):
+		return fmt.Errorf("%w\nCheck --name: trawl list shows the crawls in the database", err)
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("--state %[1]s: no crawl is kept there. Check the path, or first run: trawl crawl --state %[1]s URL", s.location.target)
+	case errors.Is(err, history.ErrInUse):
+		return fmt.Errorf("%w\nTo look into a crawl while it runs, start it with --listen", err)
+	case err != nil:
+		return err
+	}
+	return errors.Join(do(crawl), crawl.Close())
+}
+
+// export writes something about the crawl to stdout, or to the file that out names.
+func (s *storedCrawl) export(ctx context.Context, con *console, out string, write func(context.Context, *history.Crawl, io.Writer) error) error {
+	return s.read(ctx, func(crawl *history.Crawl) error {
+		if out == "" || out == "-" {
+			return write(ctx, crawl, con.stdout)
+		}
+		if err := checkApart(s.location.target, []output{{flag: "out", name: out, path: out}}); err != nil {
+			return usageError{err}
+		}
+		// A signal would otherwise leave the unfinished file behind.
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		if err := writeWhole(out, func(w io.Writer) error { return write(ctx, crawl, w) }); err != nil {
+			return fmt.Errorf("--out %s was not written: %w", out, err)
+		}
+		con.notice("Wrote " + out + ".")
+		return nil
+	})
+}

@@ -1,0 +1,105 @@
+// Package linkcheck finds the broken links of a site, each with all the pages that have it.
+//
+// A check reads the pages within the scope of a crawl. It also requests each asset and each link
+// that leaves the scope, once, and follows their redirects but not their links. Every other
+// middleware, such as robots.txt, the filters and the pace, binds all of these requests.
+package linkcheck
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// DefaultMaxOutside is how much of a page outside the scope is searched for anchors, unless
+// [Options] says otherwise.
+const DefaultMaxOutside = 2 << 20
+
+// Options configure a check. The zero value checks everything.
+type Options struct {
+	// IgnoreAnchors accepts any #fragment, as a site whose scripts make its anchors needs.
+	IgnoreAnchors bool
+	// MaxOutside is the most bytes that are read of a page outside the scope.
+	MaxOutside int64
+}
+
+// Run checks the links of a crawl from the seeds. With an error, the report holds what was
+// found until then.
+func Run(ctx context.Context, config crawler.Config, options Options, seeds ...string) (Report, crawler.Summary, error) {
+	checker := New(options)
+	c, err := crawler.New(checker.Configure(config))
+	if err != nil {
+		return Report{}, crawler.Summary{}, err
+	}
+	summary, err := c.Run(ctx, seeds...)
+	return checker.Report(), summary, err
+}
+
+// A Checker gathers the links of one crawl. It is for a program that needs the
+// [crawler.Crawler] itself, to watch or stop it; others can call [Run].
+type Checker struct {
+	options Options
+	gate    gate
+	index   *index
+}
+
+// New returns a checker that has seen nothing.
+func New(options Options) *Checker {
+	options.MaxOutside = cmp.Or(max(options.MaxOutside, 0), DefaultMaxOutside)
+	links := newIndex()
+	return &Checker{options: options, index: links, gate: gate{index: links}}
+}
+
+// Configure returns a copy of config that makes a crawl into this check. It needs no extractor,
+// and must have no State. Its scope and depth limit then say which pages are read: the links of
+// those pages are requested wherever they lead.
+func (c *Checker) Configure(config crawler.Config) crawler.Config {
+	if config.Middleware == nil {
+		return config // for crawler.New to refuse
+	}
+	stored := config.State != nil
+	config.Middleware = append(c.gate.around(config.Middleware), crawler.Middleware{
+		Name: "link-check", Admit: c.gate.admitted, Fetch: c.fetch, Review: c.review,
+		Start: func(context.Context, *crawler.Crawl, *crawler.Middleware) error {
+			if stored {
+				return errors.New("a link check cannot be resumed: leave Config.State nil")
+			}
+			return nil
+		},
+	})
+	config.Extractors = append(slices.Clone(config.Extractors), c.read)
+	config.Sinks = append(slices.Clone(config.Sinks), c.index)
+	inner := config.Transport
+	config.Transport = func(base *http.Transport) http.RoundTripper {
+		if inner == nil {
+			return skimmer{base}
+		}
+		return skimmer{inner(base)}
+	}
+	return config
+}
+
+// fetch keeps a request from downloading more than the check will read.
+func (c *Checker) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+	if req.Side == "" {
+		req.Truncate = true
+		if !c.gate.inScope(req) {
+			req.MaxBody = c.options.MaxOutside
+		}
+	}
+	return next(context.WithValue(ctx, skimming{}, req.Side == ""), req)
+}
+
+func (c *Checker) review(p *crawler.Page) error {
+	if !c.gate.inScope(p.Request) {
+		p.DropLinks() // those of the user's own extractors
+	}
+	if p.Record.Redirect != "" && fragmentOf(p.Response.Header.Get("Location")) != "" {
+		c.index.update(p.Request.URL, func(t *target) { t.replacesFragment = true })
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package linkcheck
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/extractors"
+)
+
+// maxLinkBytes bounds the links of one page in all, since a long <base> multiplies short ones.
+const maxLinkBytes = 64 << 20
+
+type link struct{ url, fragment string }
+
+// A reading is what one response holds.
+type reading struct {
+	page    *crawler.Page
+	options Options
+
+	anchors   *anchorSet
+	links     map[link]struct{}
+	linkBytes int
+	malformed map[string]string // from the link to what is wrong with it
+	truncated bool
+}
+
+// read is the extractor. Of a page outside the scope it takes only the anchors.
+func (c *Checker) read(p *crawler.Page) error {
+	r := &reading{page: p, options: c.options, links: map[link]struct{}{}, malformed: map[string]string{}}
+	inScope := c.gate.inScope(p.Request)
+	if p.Response.IsHTML() {
+		r.scan(inScope)
+	}
+	if inScope {
+		r.truncated = r.truncated || p.Response.Truncated && (p.Response.IsHTML() || p.Response.MediaType() == "text/css")
+		for anchor := range p.Anchors() {
+			r.add(anchor.Href(), true)
+		}
+		for url := range extractors.AssetURLs(p) {
+			r.add(url, false)
+		}
+	}
+	c.index.addPage(p.Request.URL, r)
+	return nil
+}
+
+func (r *reading) add(href string, withAnchor bool) {
+	url, ok := r.resolve(href)
+	if !ok {
+		return
+	}
+	found := link{url: url}
+	if withAnchor && !r.options.IgnoreAnchors {
+		found.fragment = strings.Clone(anchorOf(href))
+	}
+	if _, known := r.links[found]; !known {
+		r.linkBytes += len(url)
+		r.links[found] = struct{}{}
+		r.page.Follow(url)
+	}
+}
+
+// resolve notes a link that is malformed. One of another scheme, such as mailto:, is not checked.
+func (r *reading) resolve(href string) (url string, ok bool) {
+	if r.linkBytes > maxLinkBytes {
+		r.truncated = true
+		return "", false
+	}
+	url, err := r.page.Resolve(href)
+	if err != nil && !errors.Is(err, weburl.ErrNotHTTP) {
+		r.malformed[fmt.Sprintf("%.2000s", strings.TrimSpace(href))] = "not a valid URL: " + errors.Unwrap(err).Error()
+	}
+	return url, err == nil
+}
+
+// scan gathers the page's anchors and, if asked, what neither Page.Anchors nor AssetURLs gives:
+// <link> elements that lead to documents, and sources that are malformed.
+func (r *reading) scan(withLinks bool) {
+	var hashes []uint64
+	xhtml := r.page.Response.MediaType() != "text/html"
+	tokens := html.NewTokenizer(bytes.NewReader(r.page.Text()))
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
+			continue
+		}
+		name, more := tokens.TagName()
+		tag := atom.Lookup(name)
+		if tag == atom.Noscript || xhtml && kind == html.SelfClosingTagToken {
+			tokens.NextIsNotRawText()
+		}
+		var href, rel string
+		for more {
+			var key, value []byte
+			key, value, more = tokens.TagAttr()
+			switch attr := atom.Lookup(key); {
+			case attr == atom.Id, attr == atom.Name && tag == atom.A:
+				hashes = append(hashes, xxh3.Hash(value))
+			case attr == atom.Src && withLinks:
+				r.resolve(string(value))
+			case attr == atom.Href && tag == atom.Link:
+				href = string(value)
+			case attr == atom.Rel && tag == atom.Link:
+				rel = string(value)
+			}
+		}
+		if withLinks && href != "" {
+			if _, ok := r.resolve(href); ok && slices.ContainsFunc(strings.Fields(strings.ToLower(rel)), leadsToDocument) {
+				r.add(href, true)
+			}
+		}
+	}
+	slices.Sort(hashes)
+	r.anchors = &anchorSet{hashes: slices.Clone(hashes), partial: r.page.Response.Truncated}
+}
+
+// leadsToDocument leaves out relations such as preconnect and pingback, whose URLs need not answer a GET.
+func leadsToDocument(rel string) bool {
+	switch rel {
+	case "alternate", "author", "canonical", "contents", "copyright", "help", "index", "license", "next", "prefetch", "prev", "search", "up":
+		return true
+	}
+	return false
+}
