@@ -101,9 +101,9 @@ func (c *Crawl) Fail(err error) { c.run.fail(fmt.Errorf("%s: %w", c.name, err)) 
 // fetches do not count. The lowest limit wins.
 func (c *Crawl) LimitPages(n int64) { c.run.pageLimit = min(c.run.pageLimit, max(n, 0)) }
 
-// OrderByDepth (in Start) makes each URL's depth exact, as a depth limit needs: a host finishes
-// one level before it begins the next, and a page that is later found by a shorter path offers
-// its links again.
+// OrderByDepth (in Start) makes a depth limit exact: a host finishes one level before it begins
+// the next, and a page that another host later reaches by a shorter path offers its links again.
+// A record that was already written keeps its depth.
 func (c *Crawl) OrderByDepth() { c.run.levelled = true }
 
 // A DialGuard is given the addresses that a host name or literal resolved to, and returns those

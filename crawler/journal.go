@@ -16,6 +16,7 @@ type arrival struct {
 	depth  int
 	parent string
 	hops   int
+	asked  time.Time // for a hop, when the URL that redirected was requested
 }
 
 // The journal is where any goroutine leaves changes for the ledger's next commit: requests,

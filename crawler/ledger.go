@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/trawl/trawl/crawler/weburl"
 	"github.com/trawl/trawl/internal/frontier"
 	"github.com/trawl/trawl/internal/store"
 )
@@ -32,6 +33,8 @@ type ledger struct {
 	anyPage  bool
 	broken   bool // a commit failed, so none may follow
 
+	cookieSet map[weburl.ID]time.Time // when each recent redirect that set a new cookie was settled
+
 	records   []Record // uncommitted
 	exchanges []Exchange
 	bytes     int64
@@ -48,6 +51,7 @@ type ledger struct {
 
 func newLedger(ctx context.Context, r *run) *ledger {
 	l := &ledger{run: r, ctx: ctx, history: r.config.History || r.store.Durable(), counts: map[string]int64{}}
+	l.cookieSet = map[weburl.ID]time.Time{}
 	l.frontier = frontier.New(ctx, frontier.Options{
 		Store: r.store, Scheduler: r.scheduler, Concurrency: r.config.Concurrency, Levelled: r.levelled, Pass: r.manifest.Pass, Start: r.launch,
 	})
@@ -115,6 +119,7 @@ func (l *ledger) work() {
 				ticker.Reset(commitInterval)
 			}
 			hurried = false
+			l.forgetOldCookies()
 			tick()
 		}
 		if !hurried && l.starved() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trawl/trawl/crawler/weburl"
 	"github.com/trawl/trawl/internal/store"
@@ -54,7 +55,10 @@ func (l *ledger) continueChain(from *store.Item, chain []store.Hop, res *result)
 		l.release(chain, nil)
 		return
 	}
-	next := arrival{Request: *res.target, depth: from.Depth, parent: from.URL, hops: from.Progress.Hops + 1}
+	next := arrival{Request: *res.target, depth: from.Depth, parent: from.URL, hops: from.Progress.Hops + 1, asked: res.attempt.At}
+	if res.setsCookie {
+		l.cookieSet[from.ID()] = time.Now()
+	}
 	key := next.Key()
 	admitted := l.screen(&next, &key)
 	*res.target = next.Request // which the held entry points to
@@ -122,7 +126,7 @@ func (l *ledger) arrive(next, at arrival, steps int, chain []store.Hop) {
 			l.release(chain, nil)
 			return
 		}
-		if mark.Gate {
+		if mark.Gate || l.missedCookie(key.ID, next, chain) {
 			l.retryGate(next, chain)
 			return
 		}

@@ -1,8 +1,10 @@
 package crawler
 
 import (
+	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/trawl/trawl/crawler/weburl"
 	"github.com/trawl/trawl/internal/store"
@@ -38,7 +40,9 @@ func (l *ledger) passGate(chain []store.Hop, target store.Key, setsCookie bool, 
 		mark := l.frontier.Mark(key)
 		mark.Gate = true
 		l.frontier.SetMark(key, mark)
-	} else if back == last || !setsCookie || len(visitors) < 2 && (!l.holds(target.Host) || !l.entered(l.frontier.Mark(target))) {
+	} else if back == last || !setsCookie {
+		return chain
+	} else if visitors = crowdBehind(visitors, next); len(visitors) < 2 && (!l.holds(target.Host) || !l.entered(l.frontier.Mark(target))) {
 		return chain
 	}
 
@@ -48,6 +52,37 @@ func (l *ledger) passGate(chain []store.Hop, target store.Key, setsCookie bool, 
 		l.retryGate(arrival{Request: *visitor.Target, depth: visitor.Depth, parent: visitor.URL, hops: hops}, group)
 	}
 	return rest
+}
+
+// crowdBehind looks past a gate's sole visitor, which may be only the gate's own first step, for
+// several that have come the same way. If there are none it returns visitors.
+func crowdBehind(visitors, next []int) []int {
+	crowd := visitors
+	for steps := 0; len(crowd) == 1 && steps < len(next); steps++ {
+		step := crowd[0]
+		crowd = nil
+		for i, target := range next {
+			if target == step {
+				crowd = append(crowd, i)
+			}
+		}
+	}
+	if len(crowd) < 2 {
+		return visitors
+	}
+	return crowd
+}
+
+// missedCookie reports whether the last URL of a chain was already in flight when the redirect
+// that it leads to set a new cookie, and has not been asked again.
+func (l *ledger) missedCookie(setter weburl.ID, next arrival, chain []store.Hop) bool {
+	set, ok := l.cookieSet[setter]
+	return ok && !next.asked.IsZero() && !next.asked.After(set) && !chain[len(chain)-1].Reasked
+}
+
+// forgetOldCookies drops what no request in flight can have missed.
+func (l *ledger) forgetOldCookies() {
+	maps.DeleteFunc(l.cookieSet, func(_ weburl.ID, set time.Time) bool { return time.Since(set)/2 > l.config.Timeout })
 }
 
 // setsNewCookie reports whether a response sets a cookie that its request lacked. Many sites

@@ -174,3 +174,38 @@ func TestHeadersStayWithTheirOrigin(t *testing.T) {
 		equal(t, "label and data of "+r.URL, r.Label+r.Data["d"], "l1")
 	}
 }
+
+func TestPagesInFlightPassAGateWithAFixedWayBack(t *testing.T) {
+	for _, first := range []string{"/gate", "/consent"} {
+		for seed := range uint64(30) {
+			t.Run(fmt.Sprint(first, seed), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					r := rand.New(rand.NewPCG(seed, 3))
+					routes := crawlertest.Routes{
+						"/consent": crawlertest.Delay(time.Second/10, crawlertest.Redirect(302, "/gate")),
+						"/gate":    crawlertest.Header("Set-Cookie", "seen=1", crawlertest.Redirect(302, "/")),
+					}
+					var pages []string
+					for i := range 12 {
+						wait := time.Duration(i / 2 * r.IntN(2e8)) // the first two come together
+						pages = append(pages, fmt.Sprint("/", i))
+						routes[pages[i]] = crawlertest.Delay(wait, ifCookie(crawlertest.Page(), crawlertest.Redirect(302, first)))
+					}
+					routes["/"] = crawlertest.Page(pages...)
+					config := following(cookies())
+					site := inMemory(t, &config, routes)
+					result := crawlertest.Crawl(t, config, site.URL)
+					addsUp(t, result)
+					equal(t, "pages", result.Pages, 13)
+					equal(t, "requests for the gate", len(site.Hits("/gate")), 1)
+				})
+			})
+		}
+	}
+}
+
+func TestLocationKeepsBytesThatAreNotUTF8(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{"/": crawlertest.Header("Location", "/caf\xe9?q=\xfc", crawlertest.Status(301))})
+	crawlertest.Crawl(t, following(), site.URL)
+	requested(t, site, "/", "/caf%E9?q=%FC")
+}

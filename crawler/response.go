@@ -1,8 +1,10 @@
 package crawler
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/trawl/trawl/crawler/weburl"
 	"github.com/trawl/trawl/internal/wire"
@@ -50,8 +52,12 @@ func (r *Response) MediaType() string {
 	if contentType == "" && len(r.body) > 0 {
 		contentType = http.DetectContentType(r.body)
 	}
-	mediaType, _, _ := strings.Cut(contentType, ";")
-	return strings.ToLower(strings.TrimSpace(mediaType))
+	// Some servers repeat the type after a comma, or leave out the semicolon.
+	mediaType := strings.TrimSpace(contentType)
+	if end := strings.IndexAny(mediaType, ";, \t"); end >= 0 {
+		mediaType = mediaType[:end]
+	}
+	return strings.ToLower(mediaType)
 }
 
 // IsHTML reports whether the body is HTML or XHTML.
@@ -69,7 +75,23 @@ func (r *Response) Location() (string, error) {
 	if r.Status/100 != 3 || r.Status == http.StatusNotModified || location == "" {
 		return "", nil
 	}
-	return weburl.Resolve(r.Request.URL, location)
+	return weburl.Resolve(r.Request.URL, escapeStrayBytes(location))
+}
+
+// escapeStrayBytes percent-encodes what is not UTF-8, so that a server with a legacy encoding
+// gets its own bytes back, as it does from a browser.
+func escapeStrayBytes(s string) string {
+	var b strings.Builder
+	for s != "" {
+		r, size := utf8.DecodeRuneInString(s)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&b, "%%%02X", s[0])
+		} else {
+			b.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return b.String()
 }
 
 // redirected returns the request that follows a redirect of from to target.

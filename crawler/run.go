@@ -190,15 +190,18 @@ func (r *run) failure() error {
 }
 
 func (r *run) warn(message string) {
-	r.config.Logger.Warn(message)
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	repeated := slices.Contains(r.warnings, message)
 	switch n := len(r.warnings); {
-	case slices.Contains(r.warnings, message):
+	case repeated:
 	case n < maxWarnings:
 		r.warnings = append(r.warnings, message)
 	case n == maxWarnings:
 		r.warnings = append(r.warnings, fmt.Sprintf("warnings after the first %d are only in the log", maxWarnings))
+	}
+	r.mu.Unlock()
+	if !repeated {
+		r.config.Logger.Warn(message)
 	}
 }
 

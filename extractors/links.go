@@ -4,16 +4,30 @@ import (
 	"strings"
 
 	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/htmlscan"
 )
 
-// Links follows every link of an HTML page, without building a DOM, and does what [NextHeader]
-// does. Middleware decides which of the links enter the crawl.
+// Links follows every link of an HTML page, without building a DOM. It also follows a Refresh
+// header, and does what [NextHeader] does. Middleware decides which of the links enter the crawl.
 func Links() crawler.Extractor {
 	return func(p *crawler.Page) error {
 		for anchor := range p.Anchors() {
 			anchor.Follow()
 		}
+		followRefresh(p)
 		return followNext(p)
+	}
+}
+
+func followRefresh(p *crawler.Page) {
+	for _, header := range p.Response.Header["Refresh"] {
+		if target := htmlscan.RefreshTarget([]byte(header)); len(target) > 0 {
+			// A <base> in the body does not apply to a header.
+			if url, err := weburl.Resolve(p.Request.URL, string(target)); err == nil {
+				p.Follow(url)
+			}
+		}
 	}
 }
 

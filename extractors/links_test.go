@@ -67,3 +67,16 @@ func TestListLinksIsBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestLinksReadsLooselyTypedPagesAndRefreshHeaders(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{
+		"/":  crawlertest.Content("text/html, text/html", "<a href=/a>"),
+		"/a": crawlertest.Content("text/html charset=utf-8", "<a href=/b>"),
+		"/b": crawlertest.Header("Refresh", "0; URL='c'", crawlertest.HTML("<base href=/elsewhere/>")),
+		"/c": crawlertest.Header("Refresh", "30", crawlertest.HTML("<svg><title/><style/></svg><a href=/d>")),
+	})
+	crawlertest.Crawl(t, crawler.Config{Extractors: []crawler.Extractor{extractors.Links()}}, site.URL)
+	if got, want := site.Targets(), []string{"/", "/a", "/b", "/c", "/d"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"net"
@@ -35,9 +36,9 @@ func Retries(n int) crawler.Middleware {
 }
 
 // Retry tries a request again, whatever its method, after a failure that may pass: the status
-// 408, 429, 500, 502, 503 or 504, or an error of kind dns, connect, timeout or protocol. A name
-// that DNS says does not exist is not retried, nor is any other kind of error. No worker is
-// occupied during a wait.
+// 408, 429, 500, 502, 503 or 504, an error of kind dns, connect, timeout or protocol, or a TLS
+// handshake that was cut off. A name that DNS says does not exist is not retried, nor is any
+// other kind of error. No worker is occupied during a wait.
 func Retry(options RetryOptions) crawler.Middleware {
 	if err := errors.Join(
 		fill("Attempts", &options.Attempts, 1+DefaultRetries),
@@ -77,6 +78,10 @@ func mayPass(res *crawler.Response, err error) bool {
 	case crawler.KindDNS:
 		lookup, ok := errors.AsType[*net.DNSError](err)
 		return !ok || !lookup.IsNotFound
+	case crawler.KindTLS:
+		// A busy server hangs up in the handshake. An alert is its considered answer.
+		op, _ := errors.AsType[*net.OpError](err)
+		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || op != nil && (op.Op == "read" || op.Op == "write")
 	case crawler.KindConnect, crawler.KindTimeout, crawler.KindProtocol:
 		return true
 	default:

@@ -56,3 +56,19 @@ func TestRetryWaitsGrowToTheirCap(t *testing.T) {
 		same(t, "jittered", jittered, true)
 	})
 }
+
+func TestHandshakeThatIsCutOffIsRetried(t *testing.T) {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			_ = conn.Close()
+		}
+	}()
+	retry := middleware.Retry(middleware.RetryOptions{FirstWait: time.Millisecond})
+	result := crawlertest.Crawl(t, crawler.Config{Middleware: []crawler.Middleware{retry}}, "https://"+listener.Addr().String())
+	same(t, "retries", result.Retries, 3)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -16,6 +17,9 @@ import (
 // DefaultMaxCrawlDelay is the longest Crawl-delay that [Robots] waits for unless told otherwise.
 const DefaultMaxCrawlDelay = 5 * time.Minute
 
+// DefaultMaxRobotsSize is how many bytes of a robots.txt [Robots] reads unless told otherwise.
+const DefaultMaxRobotsSize = robots.MaxSize
+
 const (
 	robotsLifetime  = 24 * time.Hour // RFC 9309 §2.4
 	robotsRedirects = 5              // RFC 9309 §2.3.1.2
@@ -27,6 +31,9 @@ type RobotsOptions struct {
 	// MaxCrawlDelay is the longest Crawl-delay that is waited for. The URLs of a site that asks
 	// for more fail as [crawler.KindRobots].
 	MaxCrawlDelay time.Duration
+	// MaxSize is how many bytes of a file are read. The rest is left out, with a warning.
+	// RFC 9309 §2.5 asks for at least 500 KiB.
+	MaxSize int
 }
 
 // Robots obeys robots.txt (RFC 9309) with its Crawl-delay, robots meta tags and X-Robots-Tag,
@@ -39,7 +46,10 @@ type RobotsOptions struct {
 //
 // A noindex tag sets [crawler.Record.NoIndex], and a nofollow tag drops the page's links.
 func Robots(options RobotsOptions) crawler.Middleware {
-	if err := fill("MaxCrawlDelay", &options.MaxCrawlDelay, DefaultMaxCrawlDelay); err != nil {
+	if err := errors.Join(
+		fill("MaxCrawlDelay", &options.MaxCrawlDelay, DefaultMaxCrawlDelay),
+		fill("MaxSize", &options.MaxSize, DefaultMaxRobotsSize),
+	); err != nil {
 		return invalid(NameRobots, err)
 	}
 	start := func(_ context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
@@ -176,7 +186,7 @@ func (r *robotsCheck) keep(name string, host *robotsHost, file *robotsFile, rule
 
 // download reads an origin's robots.txt as RFC 9309 §2.3.1 says. Nil rules allow everything.
 func (r *robotsCheck) download(ctx context.Context, key robotsKey, agent string) (*robots.Rules, error) {
-	req := crawler.Request{URL: key.origin + "/robots.txt", Header: http.Header{"Accept": {"text/plain,*/*;q=0.8"}}, MaxBody: robots.MaxSize, Truncate: true}
+	req := crawler.Request{URL: key.origin + "/robots.txt", Header: http.Header{"Accept": {"text/plain,*/*;q=0.8"}}, MaxBody: int64(r.MaxSize), Truncate: true}
 	if agent != "" {
 		req.Header.Set("User-Agent", agent)
 	}
@@ -188,7 +198,10 @@ func (r *robotsCheck) download(ctx context.Context, key robotsKey, agent string)
 	case res.Status >= http.StatusMultipleChoices:
 		return nil, nil
 	case err == nil:
-		return robots.Parse(res.Body(), key.token), nil
+		if res.Truncated {
+			r.crawl.Warn(fmt.Sprintf("%s is longer than the limit of %d bytes, so its later rules are not obeyed", req.URL, r.MaxSize))
+		}
+		return robots.ParseUpTo(res.Body(), key.token, r.MaxSize), nil
 	}
 	kind := cmp.Or(kindOf(err), crawler.KindRobots)
 	if failure, ok := errors.AsType[*crawler.Error](err); ok { // its text would repeat the kind

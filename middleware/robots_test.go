@@ -161,3 +161,17 @@ func TestSideFetchSharesTheRobotsDownload(t *testing.T) {
 		same(t, "requests for robots.txt", len(site.Hits("/robots.txt")), 1)
 	})
 }
+
+func TestRobotsSizeLimit(t *testing.T) {
+	long := crawlertest.Text(strings.Repeat("# filler\n", 100_000) + noPrivate)
+	inBubble(t, "default", func(t *testing.T) {
+		_, result := crawlSite(t, withRobots(long))
+		same(t, "pages", result.Pages, 3)
+		same(t, "warnings", len(result.Warnings), 1)
+	})
+	inBubble(t, "raised", func(t *testing.T) {
+		_, result := crawlSite(t, withRobots(long), middleware.Robots(middleware.RobotsOptions{MaxSize: 1 << 20}))
+		same(t, "pages", result.Pages, 2)
+		same(t, "warnings", len(result.Warnings), 0)
+	})
+}

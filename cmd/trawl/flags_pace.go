@@ -17,6 +17,7 @@ type paceFlags struct {
 
 func (g *paceFlags) register(cmd *cobra.Command) {
 	g.concurrency, g.robots.MaxCrawlDelay = crawler.DefaultConcurrency, middleware.DefaultMaxCrawlDelay
+	g.robots.MaxSize = middleware.DefaultMaxRobotsSize
 	g.politeness = middleware.PolitenessOptions{
 		PerHost: middleware.DefaultPerHost, MaxBackoff: middleware.DefaultMaxBackoff, MaxRetryAfter: middleware.DefaultMaxRetryAfter,
 	}
@@ -27,6 +28,7 @@ func (g *paceFlags) register(cmd *cobra.Command) {
 	f.add("max-backoff", "", duration(&g.politeness.MaxBackoff), "The most that is added to the delay for a host that answers 429 or 503, or times out.")
 	f.add("max-retry-after", "", duration(&g.politeness.MaxRetryAfter), "The longest Retry-After that is waited for.")
 	f.add("max-crawl-delay", "", duration(&g.robots.MaxCrawlDelay), "The longest Crawl-delay that is waited for.")
+	f.add("max-robots-size", "", size(&g.robots.MaxSize), "How much of a robots.txt is read.")
 	f.toggle("ignore-robots", "", &g.ignoreRobots, "Ignore robots.txt, robots meta tags and X-Robots-Tag.")
 }
 

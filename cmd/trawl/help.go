@@ -14,6 +14,21 @@ const (
 	helpIndent = 32
 )
 
+// helpCommand replaces cobra's, which takes an unknown command for success.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "help [COMMAND]", Short: "Print the help of a command",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topic, _, err := cmd.Root().Find(args)
+			if err != nil {
+				return err
+			}
+			topic.InitDefaultHelpFlag()
+			return topic.Help()
+		},
+	}
+}
+
 // A helpSection is the flags under one heading.
 type helpSection struct {
 	title string

@@ -17,6 +17,10 @@ import (
 func commands(con *console) []*cobra.Command {
 	return []*cobra.Command{
 		crawlCommand(con),
+		checkCommand(con),
+		explainCommand(con),
+		reportCommand(con),
+		graphCommand(con),
 		listCommand(con),
 		dropCommand(con),
 	}
@@ -57,6 +61,7 @@ func rootCommand(con *console) *cobra.Command {
 	root.SetErr(con.stderr)
 	root.SetFlagErrorFunc(flagError)
 	root.SetUsageFunc(printUsage)
+	root.SetHelpCommand(helpCommand())
 	root.AddCommand(commands(con)...)
 	return root
 }

@@ -130,5 +130,6 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 			t.Errorf("trawl %s: stdout lacks %q:\n%s", line, want, got)
 		}
 	}
+	trawl(t, "help", "nope").want(statusUsage, `unknown command "nope"`)
 	trawl(t, "crowl").want(statusUsage, `unknown command "crowl"`, "Did you mean")
 }

@@ -17,6 +17,8 @@ type outcome struct {
 	trail *trail
 	// kept says that the crawl has a state.
 	kept bool
+	// logged is the number of warnings that the log has shown, which the summary does not repeat.
+	logged int
 }
 
 // verdict is the error of a crawl that ran to its end and read no page. One that a limit or a

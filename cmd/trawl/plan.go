@@ -40,6 +40,8 @@ type plan struct {
 	inputs  []input
 	outputs []output
 	hooks   []hook
+	// adjustments have the last word on each crawler's configuration, outputs included.
+	adjustments []func(crawler.Config) crawler.Config
 }
 
 // A hook is given each crawler before it runs. Its cleanup, unless nil, is called after the run.
@@ -102,6 +104,9 @@ func (p *plan) crawl(ctx context.Context, extra crawler.Sink, more ...hook) (sum
 			return summary, err
 		}
 		config.Sinks = append(config.Sinks, sink)
+	}
+	for _, adjust := range p.adjustments {
+		config = adjust(config)
 	}
 	c, err := crawler.New(config)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 
+	"go.uber.org/zap"
+
 	"github.com/trawl/trawl/crawler"
 )
 
@@ -61,7 +63,11 @@ func signalStatus(sig os.Signal) exitStatus {
 func (s *session) pass(ctx context.Context) (outcome, error) {
 	trail := new(trail)
 	summary, err := s.crawl(ctx, trail, s.obeySignals, s.con.showProgress)
-	return outcome{Summary: summary, trail: trail, plan: s.plan, kept: s.config.State != nil}, err
+	result := outcome{Summary: summary, trail: trail, plan: s.plan, kept: s.config.State != nil}
+	if s.config.Logger.Core().Enabled(zap.WarnLevel) {
+		result.logged, result.Warnings = len(summary.Warnings), nil
+	}
+	return result, err
 }
 
 func (s *session) obeySignals(ctx context.Context, c *crawler.Crawler) (func() error, error) {

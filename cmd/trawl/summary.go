@@ -33,6 +33,7 @@ func (o outcome) summarise() []string {
 	row("Retries", o.Retries, "")
 	row("Items", o.Items, "")
 	row("Compared", total(o.Changes), breakdown(o.Changes))
+	row("Warnings", int64(o.logged), "logged above")
 	for _, warning := range o.Warnings {
 		lines = append(lines, "Warning: "+warning)
 	}

@@ -72,3 +72,13 @@ func TestProgressSaysWhatItWaitsFor(t *testing.T) {
 		}
 	})
 }
+
+func TestAWarningIsPrintedOnce(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{"/": crawlertest.Page("/a", "/b")})
+	for _, level := range []string{"warn", "error"} {
+		stderr := trawl(t, "crawl", site.URL, "--max-links", "1", "--log-level", level).want(0, "Warning").stderr
+		if n := strings.Count(stderr, "more links than the limit"); n != 1 {
+			t.Errorf("at level %s it is printed %d times:\n%s", level, n, stderr)
+		}
+	}
+}

@@ -6,6 +6,7 @@ type Link struct {
 	target     span // for a <meta>, the whole content attribute
 	attributes int  // the offset just past the tag's name
 	element    element
+	svgDepth   int32 // the <svg> elements that are open around it
 }
 
 // Href returns the link's URL as the page gives it: decoded, but neither trimmed
@@ -18,7 +19,7 @@ func (o *Outline) Href(l Link) []byte {
 		href = o.hrefRoom
 	}
 	if l.element == metaElement {
-		return refreshTarget(href)
+		return RefreshTarget(href)
 	}
 	return href
 }

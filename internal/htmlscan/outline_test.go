@@ -71,7 +71,7 @@ func TestRefreshTarget(t *testing.T) {
 		`0;url="/a"b`: "/a", `0;'/a"b`: `/a"b`, "0;urls": "urls", "0;url /a": "url /a",
 		"": "", "5": "", "5; ": "", "0;url=": "", "url=/a": "", "0url=/a": "", "-1;url=/a": "", ";url=/a": "",
 	} {
-		if got := string(refreshTarget([]byte(content))); got != want {
+		if got := string(RefreshTarget([]byte(content))); got != want {
 			t.Errorf("%q: got %q, want %q", content, got, want)
 		}
 	}

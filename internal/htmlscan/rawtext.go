@@ -3,9 +3,9 @@ package htmlscan
 import "bytes"
 
 // rawText returns the content of the raw text element whose start tag t ends at pos.
-func (o *Outline) rawText(t tag, pos int) span {
+func (o *Outline) rawText(t tag, pos int, inSVG bool) span {
 	switch {
-	case o.xhtml && selfCloses(o.body, t.attributes):
+	case (o.xhtml || inSVG) && selfCloses(o.body, t.attributes):
 		return span{pos, pos}
 	case t.element == plaintextElement:
 		return span{pos, len(o.body)}

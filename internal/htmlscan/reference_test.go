@@ -94,7 +94,7 @@ func (t token) attributes() map[string]string {
 
 func tokenize(body []byte, xhtml bool) (tokens []token) {
 	z := html.NewTokenizer(bytes.NewReader(body))
-	for rawTextOf := ""; ; {
+	for rawTextOf, svgDepth := "", 0; ; {
 		kind := z.Next()
 		if kind == html.ErrorToken {
 			return tokens
@@ -103,10 +103,16 @@ func tokenize(body []byte, xhtml bool) (tokens []token) {
 		t.Token, t.empty, rawTextOf = z.Token(), xhtml && t.selfClosing, ""
 		if kind == html.StartTagToken || kind == html.SelfClosingTagToken {
 			t.Type = html.StartTagToken
-			if rawTextOf = t.Data; t.empty || t.Data == "noscript" {
+			// The parser tells its tokenizer the same.
+			if rawTextOf = t.Data; t.empty || t.Data == "noscript" || t.selfClosing && svgDepth > 0 {
 				z.NextIsNotRawText()
 				rawTextOf = ""
 			}
+		}
+		if t.opens("svg") && !t.selfClosing {
+			svgDepth++
+		} else if t.closes("svg") && svgDepth > 0 {
+			svgDepth--
 		}
 		tokens = append(tokens, t)
 	}

@@ -1,9 +1,9 @@
 package htmlscan
 
-// refreshTarget returns the URL in the content of a <meta http-equiv=refresh>, by
+// RefreshTarget returns the URL in the content of a <meta http-equiv=refresh>, by
 // the "shared declarative refresh steps" of HTML §4.2.5.3. It is empty if the
 // content is invalid or only reloads the page.
-func refreshTarget(content []byte) []byte {
+func RefreshTarget(content []byte) []byte {
 	delay := skipWhile(content, 0, space)
 	pos := delay
 	for hasClass(content, pos, digit) || hasByte(content, pos, '.') {

@@ -1,8 +1,8 @@
 package htmlscan
 
 // Scan replaces the outline with that of body, which is UTF-8 and must not change
-// while the outline is in use. If xhtml is set, a self-closing tag such as
-// <script/> is an empty element; in HTML it opens raw text like any other.
+// while the outline is in use. If xhtml is set, and within <svg>, a self-closing tag
+// such as <script/> is an empty element; elsewhere it opens raw text like any other.
 //
 // Scan takes linear time, and allocates only to grow the outline's slices or to
 // decode an unusual character reference in a <meta http-equiv>.
@@ -10,7 +10,7 @@ func (o *Outline) Scan(body []byte, xhtml bool) {
 	o.Reset()
 	o.body, o.xhtml = body, xhtml
 
-	svgDepth := 0
+	var svgDepth int32
 	for pos := 0; ; {
 		t := nextNotableTag(body, pos)
 		if t.element == otherElement {
@@ -41,13 +41,13 @@ func (o *Outline) Scan(body []byte, xhtml bool) {
 		case t.element == metaElement:
 			o.addMeta(t.attributes, target)
 		case t.element != baseElement:
-			o.Links = append(o.Links, Link{target, t.attributes, t.element})
+			o.Links = append(o.Links, Link{target, t.attributes, t.element, svgDepth})
 		case !o.base.present():
 			o.base = target
 		}
 
 		if t.element.holdsRawText() {
-			text := o.rawText(t, pos)
+			text := o.rawText(t, pos, svgDepth > 0)
 			if t.element == titleElement && svgDepth == 0 && !o.title.present() {
 				o.title = text
 			}
@@ -71,7 +71,7 @@ func (o *Outline) addMeta(attributes int, content span) {
 		o.metas = append(o.metas, namedMeta{name, content})
 	}
 	if pragma, _ := findAttribute(o.body, attributes, "http-equiv"); valueIs(pragma.in(o.body), "refresh") {
-		if l := (Link{content, attributes, metaElement}); len(o.Href(l)) > 0 {
+		if l := (Link{target: content, attributes: attributes, element: metaElement}); len(o.Href(l)) > 0 {
 			o.Links = append(o.Links, l)
 		}
 	}

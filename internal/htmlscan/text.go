@@ -25,7 +25,7 @@ func (o *Outline) Text(l Link) string {
 	text := room[:0]
 	switch l.element {
 	case aElement:
-		text = o.appendAnchorText(text, l.attributes)
+		text = o.appendAnchorText(text, l.attributes, l.svgDepth)
 	case areaElement:
 		text = o.appendAlt(text, l.attributes)
 	}
@@ -39,7 +39,7 @@ func (o *Outline) Text(l Link) string {
 	return string(trimSpaceSuffix(text))
 }
 
-func (o *Outline) appendAnchorText(text []byte, attributes int) []byte {
+func (o *Outline) appendAnchorText(text []byte, attributes int, svgDepth int32) []byte {
 	body := o.body
 	if o.xhtml && selfCloses(body, attributes) {
 		return text
@@ -60,11 +60,15 @@ func (o *Outline) appendAnchorText(text []byte, attributes int) []byte {
 			break
 		}
 		switch {
+		case t.closing && t.element == svgElement:
+			svgDepth = max(svgDepth-1, 0)
 		case t.closing:
+		case t.element == svgElement && !selfCloses(body, t.attributes):
+			svgDepth++
 		case t.element == imgElement && len(text) == 0 && len(alt) == 0:
 			alt = o.appendAlt(alt, t.attributes)
 		case t.element.holdsRawText():
-			content := o.rawText(t, pos)
+			content := o.rawText(t, pos, svgDepth > 0)
 			text = appendCollapsed(text, readableText(t.element, content.in(body)), maxTextBytes)
 			pos = content.end
 		}

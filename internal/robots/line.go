@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxSize is how many bytes of a file are read. RFC 9309 §2.5 asks for at
+// MaxSize is how many bytes of a file [Parse] reads. RFC 9309 §2.5 asks for at
 // least 500 KiB.
 const MaxSize = 512 << 10
 
@@ -30,10 +30,10 @@ const (
 )
 
 // lines yields the field and value of each line that is not empty.
-func lines(body []byte) iter.Seq2[field, string] {
+func lines(body []byte, limit int) iter.Seq2[field, string] {
 	return func(yield func(field, string) bool) {
 		isLineEnd := func(r rune) bool { return r == '\r' || r == '\n' }
-		for line := range strings.FieldsFuncSeq(wholeLines(body), isLineEnd) {
+		for line := range strings.FieldsFuncSeq(wholeLines(body, limit), isLineEnd) {
 			if !yield(splitLine(line)) {
 				return
 			}
@@ -43,12 +43,12 @@ func lines(body []byte) iter.Seq2[field, string] {
 
 // wholeLines returns body as text, without a line that the size limit cut:
 // half of "Allow: /a/b" would allow more than the site meant.
-func wholeLines(body []byte) string {
-	body = body[:min(len(body), MaxSize)]
+func wholeLines(body []byte, limit int) string {
+	body = body[:min(len(body), limit)]
 	// Neither transformer fails: bad UTF-16 becomes U+FFFD.
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
 	text := string(decoded)
-	if len(body) == MaxSize {
+	if len(body) == limit {
 		text = text[:strings.LastIndexAny(text, lineEnds)+1]
 	}
 	// Some files start with what is left of a byte order mark.

@@ -13,7 +13,10 @@ import (
 //
 // A body of [MaxSize] bytes or more is read up to the last line that ends
 // within that size, so a caller need not read further.
-func Parse(body []byte, token string) *Rules {
+func Parse(body []byte, token string) *Rules { return ParseUpTo(body, token, MaxSize) }
+
+// ParseUpTo is [Parse] with another limit on the size.
+func ParseUpTo(body []byte, token string, limit int) *Rules {
 	var (
 		named, general Rules    // the merged groups for token, and for "*"
 		isNamed        bool     // some group is for token
@@ -24,7 +27,7 @@ func Parse(body []byte, token string) *Rules {
 		sitemaps       []string
 		listed         = map[string]bool{}
 	)
-	for f, value := range lines(body) {
+	for f, value := range lines(body, limit) {
 		switch f {
 		case userAgentField:
 			// RFC 9309 §2.2.4: only rules end a list of agents. Still, a
