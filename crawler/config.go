@@ -42,7 +42,7 @@ type Config struct {
 	// State keeps the crawl, so that the same call resumes it. Nil keeps it in memory.
 	State State
 
-	// Mode says what to do with a crawl that State already holds. The default is [Resume].
+	// Mode says what to do with a crawl that State already holds. The default is [ModeResume].
 	Mode Mode
 
 	// History keeps each URL's outcome and links although the crawl is in memory, so that it

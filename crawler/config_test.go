@@ -28,7 +28,7 @@ func TestBadConfigIsRefusedByName(t *testing.T) {
 		"MaxURL":              func(c *crawler.Config) { c.MaxURL = -1 },
 		"MaxLinks":            func(c *crawler.Config) { c.MaxLinks = -1 },
 		"MaxRedirects":        func(c *crawler.Config) { c.MaxRedirects = -1 },
-		"Config.State":        func(c *crawler.Config) { c.Mode = crawler.Recrawl },
+		"Config.State":        func(c *crawler.Config) { c.Mode = crawler.ModeRecrawl },
 		"Mode 9":              func(c *crawler.Config) { c.Mode = 9 },
 	} {
 		config := crawler.Config{Middleware: []crawler.Middleware{}}

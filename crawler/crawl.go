@@ -25,7 +25,7 @@ type Crawl struct {
 // Seeds returns the URLs that the crawl began with. The caller must not modify the slice.
 func (c *Crawl) Seeds() []string { return c.run.seeds }
 
-// Pass returns the number of the pass that last began from the seeds: 1, until a [Recrawl].
+// Pass returns the number of the pass that last began from the seeds: 1, until a [ModeRecrawl].
 func (c *Crawl) Pass() int { return c.run.manifest.Base }
 
 // Logger returns the crawl's logger, named for the plugin.
@@ -58,7 +58,7 @@ func (c *Crawl) Add(ctx context.Context, requests ...Request) error {
 	return c.run.journal.add(arrivals)
 }
 
-// MarkIncomplete says that the plugin could not read one of its sources of URLs. A [Recrawl]
+// MarkIncomplete says that the plugin could not read one of its sources of URLs. A [ModeRecrawl]
 // then reports no page as gone merely because nothing led to it.
 func (c *Crawl) MarkIncomplete() { c.run.journal.count(countIncomplete, 1) }
 

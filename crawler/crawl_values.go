@@ -27,7 +27,7 @@ func (c *Crawl) Watch(ctx context.Context, prefix string, apply func(key string,
 	return c.run.journal.watch(ctx, c.key(prefix), apply)
 }
 
-// Count adds to one of the plugin's counters, which start from zero in each [Recrawl]. With the
+// Count adds to one of the plugin's counters, which start from zero in each [ModeRecrawl]. With the
 // context of an attempt or its page, the change takes effect and commits with that attempt.
 // Counters are held in memory, so their keys should be few.
 func (c *Crawl) Count(ctx context.Context, key string, delta int64) {

@@ -84,7 +84,7 @@ func (l *ledger) open(seeds []arrival) error {
 	l.scheduler.SetBudget(0)
 	close(l.started)
 
-	if l.manifest.Mode == int(RetryFailed) {
+	if l.manifest.Mode == int(ModeRetryFailed) {
 		l.requeueFailures()
 	}
 	l.reconsider()

@@ -50,7 +50,10 @@ func TestFetchHookCanTruncate(t *testing.T) {
 		return next(ctx, req)
 	}})
 	c := crawlertest.New(t, config)
-	c.OnResponse(func(p *crawler.Page) error { p.Emit(fmt.Sprintf("%s %v", p.Text(), p.Response.Truncated)); return nil })
+	c.OnResponse(func(p *crawler.Page) error {
+		p.Emit(fmt.Sprintf("%s %v", p.Source(), p.Response.Truncated))
+		return nil
+	})
 	inOrder(t, "body", crawler.ItemsOf[string](c.Crawl(site.URL).Record(site.URL)), "0123 true")
 }
 

@@ -57,8 +57,8 @@ func (p *Page) resolve(ref []byte) ([]byte, error) {
 	return p.scratch.url, err
 }
 
-// Meta yields the content of each <meta> element with the given name, without building a DOM.
-func (p *Page) Meta(name string) iter.Seq[string] { return p.outline().Meta(name) }
+// MetaTags yields the content of each <meta> element with the given name, without building a DOM.
+func (p *Page) MetaTags(name string) iter.Seq[string] { return p.outline().Meta(name) }
 
 // Anchors yields the links of an HTML page in document order, without building a DOM: those of
 // <a>, <area>, <iframe>, <frame> and <meta http-equiv=refresh>.

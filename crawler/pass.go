@@ -27,18 +27,18 @@ func (r *run) choosePass(ctx context.Context, seeds []arrival) (*store.Batch, er
 	}
 	given, batch, mode := r.describe(seeds), new(store.Batch), r.config.Mode
 	if stored == nil {
-		if mode == RetryFailed {
+		if mode == ModeRetryFailed {
 			return nil, errors.New("state: it holds no crawl whose failures could be retried")
 		}
 		stored = given
 	} else if err := contradiction(stored, given); err != nil {
 		return nil, stateError(err)
-	} else if interrupted := stored.Ended == "" && stored.Mode == given.Mode; mode != Resume && !interrupted {
+	} else if interrupted := stored.Ended == "" && stored.Mode == given.Mode; mode != ModeResume && !interrupted {
 		if err := r.awaitSolitude(r.background); err != nil {
 			return nil, stateError(err)
 		}
 		stored.Pass, stored.Mode = stored.Pass+1, given.Mode
-		if mode == Recrawl {
+		if mode == ModeRecrawl {
 			stored.Base, stored.Began, stored.Swept, batch.ClearQueue = stored.Pass, given.Began, false, true
 		}
 	}

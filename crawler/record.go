@@ -36,7 +36,7 @@ type Record struct {
 	DuplicateOf string `json:"duplicate_of,omitempty"`
 	// Change compares the URL with the last pass, in a recrawl.
 	Change Change `json:"change,omitempty"`
-	// Pass is the number of a [Recrawl] or [RetryFailed] pass, from 2 on.
+	// Pass is the number of a [ModeRecrawl] or [ModeRetryFailed] pass, from 2 on.
 	Pass int `json:"pass,omitempty"`
 	// Label and Data are the request's.
 	Label string            `json:"label,omitempty"`
@@ -81,7 +81,7 @@ type Link struct {
 // A Change says how a URL differs from the last pass. A failure that may pass has none.
 type Change string
 
-// The changes that a [Recrawl] reports. A page is gone if it answers 404 or 410, or is no
+// The changes that a [ModeRecrawl] reports. A page is gone if it answers 404 or 410, or is no
 // longer linked.
 const (
 	ChangeNew       Change = "new"

@@ -20,22 +20,22 @@ type State interface {
 type Mode int
 
 const (
-	// Resume goes on where the crawl stopped. On a finished crawl it requests nothing.
-	Resume Mode = iota
+	// ModeResume goes on where the crawl stopped. On a finished crawl it requests nothing.
+	ModeResume Mode = iota
 
-	// RetryFailed begins a pass over the URLs that failed, and whatever they lead to.
-	RetryFailed
+	// ModeRetryFailed begins a pass over the URLs that failed, and whatever they lead to.
+	ModeRetryFailed
 
-	// Recrawl begins a pass from the seeds, with conditional requests, and sets [Record.Change].
+	// ModeRecrawl begins a pass from the seeds, with conditional requests, and sets [Record.Change].
 	// Extractors and callbacks do not see a page that answers 304; its stored links are followed.
-	Recrawl
+	ModeRecrawl
 )
 
 func (m Mode) check(state State) error {
 	switch {
-	case m < Resume || m > Recrawl:
+	case m < ModeResume || m > ModeRecrawl:
 		return fmt.Errorf("crawler: Config.Mode %d is unknown", m)
-	case m != Resume && state == nil:
+	case m != ModeResume && state == nil:
 		return errors.New("crawler: Config.Mode needs a Config.State that holds the earlier pass")
 	}
 	return nil

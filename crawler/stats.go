@@ -11,7 +11,7 @@ import (
 )
 
 // Stats are the totals of a crawl. With a [State] they cover every run since the crawl or its
-// last [Recrawl] began. Entered is always Pages + Redirects + Failed + Pending.
+// last [ModeRecrawl] began. Entered is always Pages + Redirects + Failed + Pending.
 type Stats struct {
 	// Entered counts the distinct URLs that were admitted.
 	Entered int64 `json:"entered"`

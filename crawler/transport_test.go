@@ -103,10 +103,10 @@ func TestWhatAPageGivesOutlivesIt(t *testing.T) {
 		case '0':
 			p.Emit(p.Response.Body())
 		case '5':
-			p.Emit(p.Text())
+			p.Emit(p.Source())
 		}
 		for a := range p.Anchors() {
-			p.Emit(append(slices.Collect(p.Meta("m")), a.Href(), a.Text(), a.Attr("rel"), p.Record.Title))
+			p.Emit(append(slices.Collect(p.MetaTags("m")), a.Href(), a.Text(), a.Attr("rel"), p.Record.Title))
 		}
 		return nil
 	})

@@ -49,7 +49,7 @@ func AssetURLs(p *crawler.Page) iter.Seq[string] {
 			}
 		}
 		if isStyleSheet(p) {
-			yieldAll(css.URLs(string(p.Text())))
+			yieldAll(css.URLs(string(p.Source())))
 		}
 	}
 }

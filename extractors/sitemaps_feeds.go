@@ -10,7 +10,7 @@ import (
 
 // readFeeds queues the feeds that a page announces.
 func (d *discovery) readFeeds(p *crawler.Page) {
-	if p.Response.Header["Link"] == nil && (!p.Response.IsHTML() || !mayAnnounceFeed(p.Text())) {
+	if p.Response.Header["Link"] == nil && (!p.Response.IsHTML() || !mayAnnounceFeed(p.Source())) {
 		return
 	}
 	var feeds []listing

@@ -201,7 +201,7 @@ func TestRecrawlReadsSitemapsAndFeedsAgain(t *testing.T) {
 	config := withSitemaps(extractors.SitemapOptions{})
 	config.State = storetest.NewMemory()
 	Crawl(t, config, site.URL)
-	config.Mode = crawler.Recrawl
+	config.Mode = crawler.ModeRecrawl
 	result := Crawl(t, config, site.URL)
 	for _, path := range []string{"/", "/a", "/post"} {
 		if change := result.Record(site.URL + path).Change; change != crawler.ChangeUnchanged {
@@ -217,7 +217,7 @@ func TestSitemapThatFailsMakesNoPageGone(t *testing.T) {
 		State:      storetest.NewMemory(),
 	}
 	Crawl(t, config, site.URL)
-	config.Mode = crawler.Recrawl
+	config.Mode = crawler.ModeRecrawl
 	for pass, want := range []int64{0, 1} {
 		if gone := Crawl(t, config, site.URL).Changes[crawler.ChangeGone]; gone != want {
 			t.Errorf("pass %d: %d pages are gone, want %d", pass+2, gone, want)

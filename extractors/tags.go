@@ -56,7 +56,7 @@ func tags(p *crawler.Page) iter.Seq[tag] {
 			}
 		}
 		if p.Response.IsHTML() {
-			markupTags(p.Text(), p.Response.MediaType() != "text/html", yield)
+			markupTags(p.Source(), p.Response.MediaType() != "text/html", yield)
 		}
 	}
 }

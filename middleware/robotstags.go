@@ -13,11 +13,11 @@ func obeyRobotsTags(p *crawler.Page) error {
 	for _, value := range p.Response.Header["X-Robots-Tag"] {
 		tags.read(value, token)
 	}
-	for content := range p.Meta("robots") {
+	for content := range p.MetaTags("robots") {
 		tags.read(content, token)
 	}
 	if token != "" {
-		for content := range p.Meta(token) {
+		for content := range p.MetaTags(token) {
 			tags.read(content, token)
 		}
 	}

@@ -6,7 +6,7 @@
 //	JSONL, JSON and CSV    to an io.Writer                      each record at least once
 //	Func and Memory        to your own code                     each record at least once
 //
-// With [Items], a sink writes what callbacks and extractors emitted instead of the records.
+// With [ItemsOnly], a sink writes what callbacks and extractors emitted instead of the records.
 // Databases and archives have subpackages, so that a program links only those that it uses.
 //
 // To write a sink of your own, implement [crawler.Sink]. Package crawlertest has the suite that

@@ -27,7 +27,7 @@ func ExampleItems() {
 		Name  string  `json:"name"`
 		Price float64 `json:"price,omitempty"`
 	}
-	sink := sinks.CSV(os.Stdout, sinks.Items())
+	sink := sinks.CSV(os.Stdout, sinks.ItemsOnly())
 	defer sink.Close()
 
 	page := crawler.Record{URL: "https://shop.example/", Items: []crawler.Item{Product{Name: "Water"}, Product{"Tea", 2.5}}}

@@ -59,7 +59,7 @@ func TestFileIsDurable(t *testing.T) {
 			t.Parallel()
 			var opts []sinks.Option
 			if strings.HasPrefix(name, "items") {
-				opts = append(opts, sinks.Items())
+				opts = append(opts, sinks.ItemsOnly())
 			}
 			crawlertest.TestDurableSink(t, func(t *testing.T) crawlertest.SinkOutput {
 				folder := t.TempDir()
@@ -106,9 +106,9 @@ func TestFileRefusesABadPath(t *testing.T) {
 
 func TestFileRefusesToResumeWithOtherOptions(t *testing.T) {
 	for want, c := range map[string][2][]sinks.Option{
-		"holds records": {nil, {sinks.Items()}},
-		"holds items":   {{sinks.Items()}, nil},
-		"columns":       {{sinks.Items()}, {sinks.Columns("price", "name")}},
+		"holds records": {nil, {sinks.ItemsOnly()}},
+		"holds items":   {{sinks.ItemsOnly()}, nil},
+		"columns":       {{sinks.ItemsOnly()}, {sinks.Columns("price", "name")}},
 	} {
 		path := filepath.Join(t.TempDir(), "a.csv")
 		first := openFile(t, path, c[0]...)
@@ -119,7 +119,7 @@ func TestFileRefusesToResumeWithOtherOptions(t *testing.T) {
 }
 
 func TestAnIdleCommitAddsNoGzipMember(t *testing.T) {
-	sink := openFile(t, filepath.Join(t.TempDir(), "a.jsonl.gz"), sinks.Items())
+	sink := openFile(t, filepath.Join(t.TempDir(), "a.jsonl.gz"), sinks.ItemsOnly())
 	at := commitOnce(t, sink)
 	must(t, sink.Write(t.Context(), withItems()))
 	if position, err := sink.Prepare(t.Context()); err != nil || !bytes.Equal(position, at.Position) {

@@ -10,15 +10,15 @@ type options struct {
 	columns []string
 }
 
-// Items writes a row for each item instead of each record: the item's fields in order, and then
+// ItemsOnly writes a row for each item instead of each record: the item's fields in order, and then
 // _url, the URL of its page. An item that is not a JSON object goes in a field named value, and
 // an item's own _url becomes __url.
 //
 // In CSV the first item decides the columns, unless [Columns] does. A later item with a value
 // that has no column is an error.
-func Items() Option { return func(o *options) { o.items = true } }
+func ItemsOnly() Option { return func(o *options) { o.items = true } }
 
-// Columns is [Items] with these CSV columns, and _url last unless it is among them. Use it where
+// Columns is [ItemsOnly] with these CSV columns, and _url last unless it is among them. Use it where
 // items differ in their fields, or to have a header even if there is no item.
 func Columns(names ...string) Option {
 	names = slices.Clone(names)

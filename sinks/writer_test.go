@@ -63,7 +63,7 @@ func written(t *testing.T, open newSink, records []crawler.Record, opts ...sinks
 }
 
 func TestText(t *testing.T) {
-	items := []sinks.Option{sinks.Items()}
+	items := []sinks.Option{sinks.ItemsOnly()}
 	for name, c := range map[string]struct {
 		open    newSink
 		opts    []sinks.Option
@@ -117,7 +117,7 @@ func TestCSVFormulas(t *testing.T) {
 		"=1+1": true, "+1": true, "-1+2": true, "@SUM(A1)": true, "\t=1": true, "\r=1": true, "  =1": true, "-": true,
 		"-3": false, "-3.5": false, "a=b": false, "": false,
 	} {
-		rows, err := csv.NewReader(strings.NewReader(written(t, sinks.CSV, withItems(text), sinks.Items()))).ReadAll()
+		rows, err := csv.NewReader(strings.NewReader(written(t, sinks.CSV, withItems(text), sinks.ItemsOnly()))).ReadAll()
 		must(t, err)
 		want := text
 		if guarded {
@@ -130,13 +130,13 @@ func TestCSVFormulas(t *testing.T) {
 }
 
 func TestCSVRefusesAFieldWithoutAColumn(t *testing.T) {
-	err := sinks.CSV(io.Discard, sinks.Items()).Write(t.Context(), withItems(product{}, map[string]int{"stock": 1}))
+	err := sinks.CSV(io.Discard, sinks.ItemsOnly()).Write(t.Context(), withItems(product{}, map[string]int{"stock": 1}))
 	wantError(t, err, `"stock"`, pageURL, "map[string]int")
 }
 
 func TestAnItemThatCannotBeEncoded(t *testing.T) {
 	for _, open := range writerSinks() {
-		for _, opts := range [][]sinks.Option{nil, {sinks.Items()}} {
+		for _, opts := range [][]sinks.Option{nil, {sinks.ItemsOnly()}} {
 			var out strings.Builder
 			records := append(withItems(product{Name: "kept"}), crawler.Record{URL: "https://b.test/", Items: []crawler.Item{product{Price: math.NaN()}}})
 			wantError(t, open(&out, opts...).Write(t.Context(), records), "https://b.test/", "sinks_test.product")
@@ -164,7 +164,7 @@ func FuzzAnyBytesStayValid(f *testing.F) {
 		if json.Valid(raw) {
 			records[0].Items[0] = json.RawMessage(raw)
 		}
-		for _, opts := range [][]sinks.Option{nil, {sinks.Items()}} {
+		for _, opts := range [][]sinks.Option{nil, {sinks.ItemsOnly()}} {
 			if out := written(t, sinks.JSON, records, opts...); !utf8.ValidString(out) || !json.Valid([]byte(out)) && len(raw) < 9000 {
 				t.Errorf("not JSON: %q", out)
 			}
@@ -203,7 +203,7 @@ func BenchmarkWrite(b *testing.B) {
 		Attempts: 1, FetchedAt: time.Now().UTC(), DurationMS: 1.25, Items: []crawler.Item{product{"Tea", 2.5}},
 	}}
 	for name, open := range writerSinks() {
-		for rows, opts := range map[string][]sinks.Option{"records": nil, "items": {sinks.Items()}} {
+		for rows, opts := range map[string][]sinks.Option{"records": nil, "items": {sinks.ItemsOnly()}} {
 			b.Run(name+"/"+rows, func(b *testing.B) {
 				b.ReportAllocs()
 				sink := open(io.Discard, opts...)

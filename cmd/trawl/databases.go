@@ -42,6 +42,6 @@ func isParquet(target string) bool { return hasEnding(target, ".parquet") }
 
 func parquetOutput(_ *plan, d destination) (output, error) {
 	return output{name: d.target, path: d.target, open: func(context.Context) (crawler.Sink, error) {
-		return parquet.Open(d.target, parquet.Options{Items: d.items})
+		return parquet.Open(d.target, parquet.Options{ItemsOnly: d.items})
 	}}, nil
 }

@@ -94,7 +94,7 @@ func (d destination) textOptions() []sinks.Option {
 	case len(d.columns) > 0:
 		return []sinks.Option{sinks.Columns(d.columns...)}
 	case d.items:
-		return []sinks.Option{sinks.Items()}
+		return []sinks.Option{sinks.ItemsOnly()}
 	}
 	return nil
 }

@@ -63,10 +63,10 @@ func (g *stateFlags) apply(p *plan) (err error) {
 	}
 	var passes []string
 	if g.retryFailed {
-		passes, p.config.Mode = append(passes, "--retry-failed"), crawler.RetryFailed
+		passes, p.config.Mode = append(passes, "--retry-failed"), crawler.ModeRetryFailed
 	}
 	if g.recrawl {
-		passes, p.config.Mode = append(passes, "--recrawl"), crawler.Recrawl
+		passes, p.config.Mode = append(passes, "--recrawl"), crawler.ModeRecrawl
 	}
 	if g.every > 0 {
 		passes, p.schedule = append(passes, "--every"), periodic.Every(g.every)

@@ -102,7 +102,7 @@ func TestEveryKindOfState(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			state, site := newState(t), newHouse(t)
-			c := ct.New(t, config(state, crawler.Resume))
+			c := ct.New(t, config(state, crawler.ModeResume))
 			c.Crawl(site.URL)
 			if state == nil {
 				state = c.State()
@@ -194,11 +194,11 @@ func TestPasses(t *testing.T) {
 			same(t, path, got[path], fate)
 		}
 	}
-	pass(crawler.Resume, map[string]history.Fate{"/dropped": "page", "/x.zip": "turned_away"})
-	pass(crawler.Recrawl, map[string]history.Fate{"/kept": "pending", "/dropped": "not_reached"}, middleware.MaxPages(1))
-	pass(crawler.Resume, map[string]history.Fate{"/kept": "page", "/dropped": "gone", "/x.zip": "not_reached", "/flaky": "failed"})
-	pass(crawler.RetryFailed, map[string]history.Fate{"/kept": "page", "/dropped": "gone", "/flaky": "page"})
-	pass(crawler.Recrawl, map[string]history.Fate{"/kept": "turned_away", "/dropped": "gone"}, middleware.MaxDepth(0))
+	pass(crawler.ModeResume, map[string]history.Fate{"/dropped": "page", "/x.zip": "turned_away"})
+	pass(crawler.ModeRecrawl, map[string]history.Fate{"/kept": "pending", "/dropped": "not_reached"}, middleware.MaxPages(1))
+	pass(crawler.ModeResume, map[string]history.Fate{"/kept": "page", "/dropped": "gone", "/x.zip": "not_reached", "/flaky": "failed"})
+	pass(crawler.ModeRetryFailed, map[string]history.Fate{"/kept": "page", "/dropped": "gone", "/flaky": "page"})
+	pass(crawler.ModeRecrawl, map[string]history.Fate{"/kept": "turned_away", "/dropped": "gone"}, middleware.MaxDepth(0))
 }
 
 func TestRunningCrawlWithAHeldRedirectAndARetry(t *testing.T) {
@@ -207,7 +207,7 @@ func TestRunningCrawlWithAHeldRedirectAndARetry(t *testing.T) {
 		"/busy": ct.Header("Retry-After", "20", ct.Status(http.StatusServiceUnavailable)),
 		"*":     ct.Status(404),
 	})
-	c := ct.New(t, config(nil, crawler.Resume))
+	c := ct.New(t, config(nil, crawler.ModeResume))
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan struct{})
 	go func() {
@@ -235,7 +235,7 @@ func TestRunningCrawlWithAHeldRedirectAndARetry(t *testing.T) {
 
 func TestListsAreCutAndCountsAreNot(t *testing.T) {
 	site, state := ct.NewSite(t, ct.Tree(700, 600)), disk.New(t.TempDir())
-	ct.Crawl(t, config(state, crawler.Resume, middleware.MaxPages(300)), site.URL+"/0")
+	ct.Crawl(t, config(state, crawler.ModeResume, middleware.MaxPages(300)), site.URL+"/0")
 	crawl := open(t, state)
 	r := must(crawl.Report(t.Context(), 3))
 	same(t, "URLs", int64(len(fates(t, site, crawl))), r.Stats.Entered)
@@ -250,7 +250,7 @@ func TestListsAreCutAndCountsAreNot(t *testing.T) {
 
 func TestParentsInACycleOrMissing(t *testing.T) {
 	site := ct.NewSite(t, ct.Routes{"*": ct.Page()})
-	c := ct.New(t, config(nil, crawler.Resume))
+	c := ct.New(t, config(nil, crawler.ModeResume))
 	for path, parent := range map[string]string{"/a": "/b", "/b": "/a", "/c": "/sitemap.xml"} {
 		same(t, "adding", c.Add(crawler.Request{URL: site.URL + path, Parent: site.URL + parent, Depth: 1}), nil)
 	}

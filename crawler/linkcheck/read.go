@@ -87,7 +87,7 @@ func (r *reading) resolve(href string) (url string, ok bool) {
 func (r *reading) scan(withLinks bool) {
 	var hashes []uint64
 	xhtml := r.page.Response.MediaType() != "text/html"
-	tokens := html.NewTokenizer(bytes.NewReader(r.page.Text()))
+	tokens := html.NewTokenizer(bytes.NewReader(r.page.Source()))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
 			continue

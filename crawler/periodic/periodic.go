@@ -68,7 +68,7 @@ func (c Config) step(ctx context.Context, first bool) (stopped bool, err error) 
 	case last == nil && !first:
 		return false, errors.New("periodic: the state no longer holds the crawl")
 	case last == nil || last.Ended == "":
-		return c.pass(ctx, crawler.Resume)
+		return c.pass(ctx, crawler.ModeResume)
 	}
 
 	due := c.Schedule(last.Began)
@@ -76,9 +76,9 @@ func (c Config) step(ctx context.Context, first bool) (stopped bool, err error) 
 	case !due.After(last.Began):
 		return false, fmt.Errorf("periodic: the schedule has no time after %s", last.Began.Format(time.RFC3339))
 	case !due.After(time.Now()):
-		return c.pass(ctx, crawler.Recrawl)
+		return c.pass(ctx, crawler.ModeRecrawl)
 	case first && last.Ended == string(crawler.ReasonFinished):
-		return c.pass(ctx, crawler.Resume)
+		return c.pass(ctx, crawler.ModeResume)
 	}
 	if c.Waiting != nil {
 		c.Waiting(due)

@@ -53,7 +53,7 @@ func run(ctx context.Context, table, notes io.Writer, seed string) error {
 	c, err := crawler.New(crawler.Config{
 		Middleware: middleware.Standard(),
 		Extractors: []crawler.Extractor{books, nextPage},
-		Sinks:      []crawler.Sink{sinks.CSV(table, sinks.Items()), addUp},
+		Sinks:      []crawler.Sink{sinks.CSV(table, sinks.ItemsOnly()), addUp},
 	})
 	if err != nil {
 		return err

@@ -99,7 +99,7 @@ func fill(p *crawler.Page, field *string, render func(*Content) (string, error))
 	}
 	switch p.Response.MediaType() {
 	case "text/plain", "text/markdown", "text/x-markdown":
-		if text := p.Text(); bytes.IndexByte(text, 0) < 0 {
+		if text := p.Source(); bytes.IndexByte(text, 0) < 0 {
 			*field = strings.ToValidUTF8(string(text), "\uFFFD")
 		}
 	}

@@ -172,7 +172,7 @@ func TestRecrawl(t *testing.T) {
 				t.Errorf("with %s, %s is a duplicate of %q, want %q", order, path, got, want[path])
 			}
 		}
-		config.Mode = crawler.Recrawl
+		config.Mode = crawler.ModeRecrawl
 		return result
 	}
 

@@ -55,7 +55,7 @@ func fingerprintOf(p *crawler.Page, near bool) fingerprint {
 // textOf returns the words to judge a page by, or "" if it is to be judged by its whole body.
 func textOf(p *crawler.Page) string {
 	if mediaType := p.Response.MediaType(); mediaType == "text/plain" || mediaType == "text/markdown" {
-		return string(p.Text())
+		return string(p.Source())
 	}
 	if !p.Response.IsHTML() {
 		return ""

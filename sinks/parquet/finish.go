@@ -41,7 +41,7 @@ func (s *Sink) finish() error {
 
 func (s *Sink) writeFile(out io.Writer) error {
 	columns := &columnSet{layout: table.NewLayout(table.RecordColumns())}
-	if s.options.Items {
+	if s.options.ItemsOnly {
 		columns = &columnSet{layout: new(table.Layout)}
 		if err := s.eachRow(columns.admit); err != nil {
 			return err

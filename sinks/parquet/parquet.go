@@ -25,9 +25,9 @@ const version = 1
 
 // Options configure [Open].
 type Options struct {
-	// Items writes a row for each item instead of each record: its fields, and _url for its page.
+	// ItemsOnly writes a row for each item instead of each record: its fields, and _url for its page.
 	// A column whose values differ in type becomes text.
-	Items bool
+	ItemsOnly bool
 }
 
 // A Sink is a [crawler.DurableSink] that writes one file.
@@ -85,7 +85,7 @@ func (s *Sink) Name() string { return s.name }
 
 // Restore returns to the checkpoint. It refuses a file or spool that has lost rows from before it.
 func (s *Sink) Restore(_ context.Context, at crawler.Checkpoint) error {
-	s.at = position{Version: version, Items: s.options.Items, Spool: rand.Text()}
+	s.at = position{Version: version, Items: s.options.ItemsOnly, Spool: rand.Text()}
 	if at.Position == nil {
 		return s.spool.Restore(nil, nil)
 	}
@@ -95,7 +95,7 @@ func (s *Sink) Restore(_ context.Context, at crawler.Checkpoint) error {
 		return fmt.Errorf("its position in the state is damaged: %w", err)
 	case was.Version != version:
 		return fmt.Errorf("its position in the state has format version %d, and this release knows only %d", was.Version, version)
-	case was.Items != s.options.Items:
+	case was.Items != s.options.ItemsOnly:
 		return errors.New("it cannot hold both records and items: the crawl began it with the other")
 	}
 	s.from = was.Spool
@@ -141,7 +141,7 @@ func (s *Sink) Write(_ context.Context, records []crawler.Record) error {
 }
 
 func (s *Sink) rowsOf(records []crawler.Record) (rows []row, err error) {
-	if s.options.Items {
+	if s.options.ItemsOnly {
 		for i := range records {
 			for _, item := range records[i].Items {
 				fields, err := s.splitter.ItemFields(records[i].URL, item)

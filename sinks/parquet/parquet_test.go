@@ -21,7 +21,7 @@ func TestDurable(t *testing.T) {
 	type page struct {
 		URL string `parquet:"url,optional"` // which the suite's items have too
 	}
-	for name, options := range map[string]Options{"records": {}, "items": {Items: true}} {
+	for name, options := range map[string]Options{"records": {}, "items": {ItemsOnly: true}} {
 		t.Run(name, func(t *testing.T) {
 			crawlertest.TestDurableSink(t, func(t *testing.T) crawlertest.SinkOutput {
 				path := filepath.Join(t.TempDir(), "out.parquet")
@@ -75,7 +75,7 @@ func withItem(item string) crawler.Record {
 
 func TestALostFileIsNoticed(t *testing.T) {
 	path, position := runs(t, Options{}, crawler.Record{URL: "a"}, crawler.Record{URL: "b"})
-	if _, err := run(t, path, Options{Items: true}, position); err == nil || !strings.Contains(err.Error(), "both records and items") {
+	if _, err := run(t, path, Options{ItemsOnly: true}, position); err == nil || !strings.Contains(err.Error(), "both records and items") {
 		t.Errorf("the error is %v", err)
 	}
 	other, _ := runs(t, Options{}, crawler.Record{URL: "c"}, crawler.Record{URL: "d"})
@@ -101,14 +101,14 @@ func TestPyArrowReadsIt(t *testing.T) {
 	pages, _ := runs(t, Options{}, crawler.Record{
 		URL: "a", Status: 200, FetchedAt: time.Date(2026, 1, 2, 3, 4, 5, 6000, time.UTC), BodyBase64: []byte{0, 255}, Links: []crawler.Link{{URL: "b"}},
 	}, crawler.Record{URL: "b", NoIndex: true})
-	items, _ := runs(t, Options{Items: true},
+	items, _ := runs(t, Options{ItemsOnly: true},
 		withItem(`{"n":1,"id":9007199254740993,"a.b":true,"late":null,"_extra":1}`), withItem(`{"n":1.5,"id":0.5,"a.b":"x","late":2}`))
 	var many []string
 	for i := range 300 {
 		many = append(many, fmt.Sprintf(`"k%d":%d`, i, i))
 	}
-	wide, _ := runs(t, Options{Items: true}, withItem(`{"":0,`+strings.Join(many, ",")+"}"), withItem(`{"k0":7,"new":8}`))
-	empty, _ := runs(t, Options{Items: true}, crawler.Record{URL: "u"})
+	wide, _ := runs(t, Options{ItemsOnly: true}, withItem(`{"":0,`+strings.Join(many, ",")+"}"), withItem(`{"k0":7,"new":8}`))
+	empty, _ := runs(t, Options{ItemsOnly: true}, crawler.Record{URL: "u"})
 
 	got, err := exec.Command(python, "-c", `
 import json, sys, pyarrow.parquet as pq

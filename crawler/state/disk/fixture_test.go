@@ -61,7 +61,7 @@ func writeFixture(t *testing.T) {
 	must(t, os.MkdirAll(dir, 0o755))
 	t.Chdir(dir)
 	var c *crawlertest.Crawler
-	c, _ = fixtureCrawler(t, crawler.Resume, crawlertest.Routes{
+	c, _ = fixtureCrawler(t, crawler.ModeResume, crawlertest.Routes{
 		"/flaky": crawlertest.Status(http.StatusInternalServerError),
 		"/again": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			c.Stop()
@@ -73,7 +73,7 @@ func writeFixture(t *testing.T) {
 		t.Fatalf("stopped at %+v", stats)
 	}
 	// Another run moves the crawl from the log into a table, so that both are in the fixture.
-	c, _ = fixtureCrawler(t, crawler.Resume, nil)
+	c, _ = fixtureCrawler(t, crawler.ModeResume, nil)
 	c.Pause()
 	time.AfterFunc(time.Second, c.Stop)
 	c.Crawl(storetest.Origin)
@@ -93,14 +93,14 @@ func TestStoredCrawlsOfEveryFormatAreFinished(t *testing.T) {
 			must(t, os.CopyFS(dir, os.DirFS(fixture)))
 			t.Chdir(dir)
 
-			c, site := fixtureCrawler(t, crawler.Resume, nil)
+			c, site := fixtureCrawler(t, crawler.ModeResume, nil)
 			if result := c.Crawl(storetest.Origin); result.Entered != 6 || result.TurnedAway["scope"] != 1 || len(result.Warnings) > 0 {
 				t.Errorf("finished with %+v", result.Summary)
 			}
 			expectLines(t, site.Answered(), "/flaky 200", "/landing 200", "/member 200")
 			expectLines(t, readOutput(t), "/ 200 d0", "/again 302 d1", "/flaky 200 d1 x2", "/hop 302 d1", "/landing 200 d1", "/member 200 d1")
 
-			c, _ = fixtureCrawler(t, crawler.Recrawl, nil)
+			c, _ = fixtureCrawler(t, crawler.ModeRecrawl, nil)
 			if changes := c.Crawl(storetest.Origin).Changes; changes[crawler.ChangeUnchanged] != 6 {
 				t.Errorf("a recrawl found %v", changes)
 			}

@@ -129,9 +129,9 @@ func TestAFleetRetriesFailuresAndRecrawls(t *testing.T) {
 		mode    crawler.Mode
 		records map[string]string
 	}{
-		{crawler.Resume, map[string]string{"/": "200", "/old": "200", "/ill": "403"}},
-		{crawler.RetryFailed, map[string]string{"/ill": "200", "/below": "200"}},
-		{crawler.Recrawl, map[string]string{"/": "200 changed", "/new": "200 new", "/ill": "200 unchanged", "/below": "200 unchanged", "/old": "0 gone"}},
+		{crawler.ModeResume, map[string]string{"/": "200", "/old": "200", "/ill": "403"}},
+		{crawler.ModeRetryFailed, map[string]string{"/ill": "200", "/below": "200"}},
+		{crawler.ModeRecrawl, map[string]string{"/": "200 changed", "/new": "200 new", "/ill": "200 unchanged", "/below": "200 unchanged", "/old": "0 gone"}},
 	} {
 		pass.Store(int64(i))
 		f.mode = want.mode
@@ -148,6 +148,6 @@ func TestAFleetRetriesFailuresAndRecrawls(t *testing.T) {
 			expect(t, "pass", w.result.Pass, i+1)
 		}
 	}
-	f.mode = crawler.Resume
+	f.mode = crawler.ModeResume
 	expect(t, "records after the end", len(f.wait(f.start())), 0)
 }

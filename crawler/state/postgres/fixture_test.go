@@ -64,7 +64,7 @@ func shapeOf(t *testing.T, url string) []string {
 func TestStoredCrawlsOfEveryVersionAreFinished(t *testing.T) {
 	t.Parallel()
 	fresh := pgtest.Database(t)
-	crawlFixture(t, fresh, crawler.Resume, "/hop") // with an item queued, and a chain in the mail
+	crawlFixture(t, fresh, crawler.ModeResume, "/hop") // with an item queued, and a chain in the mail
 	if *update {
 		dump, err := exec.CommandContext(t.Context(), "pg_dump", "--inserts", "--no-owner", "--schema", "trawl_state", fresh).Output()
 		must(t, err)
@@ -80,11 +80,11 @@ func TestStoredCrawlsOfEveryVersionAreFinished(t *testing.T) {
 		url := pgtest.Database(t)
 		pgtest.Exec(t, url, "set check_function_bodies = off;"+string(dump))
 
-		got := storetest.Describe(crawlFixture(t, url, crawler.Resume, "").Records)
+		got := storetest.Describe(crawlFixture(t, url, crawler.ModeResume, "").Records)
 		if want := []string{"/hop 302 d1", "/member 200 d1", abroad + "/landing 200 d1"}; !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", fixture, got, want)
 		}
-		expect(t, "pages that a recrawl finds unchanged", crawlFixture(t, url, crawler.Recrawl, "").Changes[crawler.ChangeUnchanged], 4)
+		expect(t, "pages that a recrawl finds unchanged", crawlFixture(t, url, crawler.ModeRecrawl, "").Changes[crawler.ChangeUnchanged], 4)
 		if !slices.Equal(shapeOf(t, url), shapeOf(t, fresh)) {
 			t.Errorf("%s does not lead to the current schema: a change needs a migration", fixture)
 		}

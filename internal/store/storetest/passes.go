@@ -35,23 +35,23 @@ func testRetryFailed(t *testing.T, newState Factory) {
 	eachWay(t, func(t *testing.T, pass func(*job, crawler.Mode, ...string) crawler.Summary) {
 		denied := web.Status(http.StatusForbidden)
 		j := newJob(t, newState, web.Routes{"/": web.Page("/ok", "/mended", "/broken", "/form"), "/ok": web.Page(), "/form": web.Page(), "*": denied})
-		j.mode = crawler.RetryFailed
+		j.mode = crawler.ModeRetryFailed
 		if _, err := j.run(0, ""); err == nil || !strings.Contains(err.Error(), "no crawl") {
 			t.Fatalf("got %v, want an error that there is nothing to retry", err)
 		}
-		pass(j, crawler.Resume, "/ 200", "/ok 200", "/form 200", "/mended 403", "/broken 403", "/submit 403")
+		pass(j, crawler.ModeResume, "/ 200", "/ok 200", "/form 200", "/mended 403", "/broken 403", "/submit 403")
 		records := []string{
 			"/ 200 d0", "/ok 200 d1", "/form 200 d1", "/mended 403 d1 http", "/broken 403 d1 http", "/submit 403 d2 POST search map[page:2] http",
 		}
 
 		maps.Copy(j.site.Routes, web.Routes{"/mended": web.Page("/ok", "/below"), "/below": web.Page(), "/submit": obstacles()["/submit"]})
-		summary := pass(j, crawler.RetryFailed, "/mended 200", "/below 200", "/broken 403", "/submit 200")
+		summary := pass(j, crawler.ModeRetryFailed, "/mended 200", "/below 200", "/broken 403", "/submit 200")
 		records = append(records, "/mended 200 d1 p2", "/below 200 d2 p2", "/broken 403 d1 p2 http", "/submit 200 d2 POST search map[page:2] p2")
 		j.expect(records...)
 		equal(t, "entered, pages and failed", []int64{summary.Entered, summary.Pages, summary.Failed}, []int64{7, 6, 1})
 
-		pass(j, crawler.Resume)
-		pass(j, crawler.RetryFailed, "/broken 403")
+		pass(j, crawler.ModeResume)
+		pass(j, crawler.ModeRetryFailed, "/broken 403")
 		j.expect(append(records, "/broken 403 d1 p3 http")...)
 	})
 }
@@ -83,7 +83,7 @@ func testRecrawl(t *testing.T, newState Factory) {
 			"/moved": found("/new"), "/new": web.Page(),
 		})
 		steady := []string{"/ 304", "/dated 304", "/form 304", "/submit 200", "/plain 200", "/below-ill 200", "/moved 302", "/new 200", "/fresh 200"}
-		summary := pass(j, crawler.Recrawl, append(steady, "/edited 200", "/deleted 410", "/ill 403")...)
+		summary := pass(j, crawler.ModeRecrawl, append(steady, "/edited 200", "/deleted 410", "/ill 403")...)
 		j.expect(
 			"/ 304 d0 unchanged p2", "/dated 304 d1 unchanged p2", "/form 304 d2 unchanged p2", "/submit 200 d3 POST search map[page:2] unchanged p2",
 			"/plain 200 d1 unchanged p2", "/edited 200 d1 changed p2", "/fresh 200 d2 new p2", "/unlinked 0 d2 gone p2",
@@ -91,11 +91,11 @@ func testRecrawl(t *testing.T, newState Factory) {
 			"/moved 302 d1 changed p2", "/new 200 d1 new p2", "/old 0 d1 gone p2",
 		)
 		equal(t, "changes", summary.Changes, map[crawler.Change]int64{"unchanged": 6, "changed": 2, "new": 2, "gone": 4})
-		pass(j, crawler.Resume)
+		pass(j, crawler.ModeResume)
 
 		// What was reported gone is not reported again, and is new if it comes back.
 		maps.Copy(j.site.Routes, web.Routes{"/ill": ill, "/deleted": web.Page("/orphan"), "/plain": web.Page("/")})
-		pass(j, crawler.Recrawl, append(steady, "/edited 304", "/deleted 200", "/orphan 200", "/ill 304")...)
+		pass(j, crawler.ModeRecrawl, append(steady, "/edited 304", "/deleted 200", "/orphan 200", "/ill 304")...)
 		j.expect(
 			"/ 304 d0 unchanged p3", "/dated 304 d1 unchanged p3", "/form 304 d2 unchanged p3", "/submit 200 d3 POST search map[page:2] unchanged p3",
 			"/plain 200 d1 changed p3", "/edited 304 d1 unchanged p3", "/fresh 200 d2 unchanged p3",

@@ -160,7 +160,7 @@ func testMismatch(t *testing.T, newState Factory) {
 		"exclude":    func(j *job) { j.middleware = nil },
 		"scope":      func(j *job) { j.middleware = []crawler.Middleware{exclude, middleware.Scope(middleware.ScopeAny)} },
 		"include": func(j *job) {
-			j.mode, j.middleware = crawler.Recrawl, []crawler.Middleware{exclude, middleware.Include(regexp.MustCompile("1"))}
+			j.mode, j.middleware = crawler.ModeRecrawl, []crawler.Middleware{exclude, middleware.Include(regexp.MustCompile("1"))}
 		},
 	} {
 		other := *j
@@ -202,7 +202,7 @@ func testOutputs(t *testing.T, newState Factory) {
 	expectWarning("", a, b)
 
 	j.middleware = []crawler.Middleware{{Name: "broken", Start: func(context.Context, *crawler.Crawl, *crawler.Middleware) error { return errCrash }}}
-	j.mode = crawler.Recrawl
+	j.mode = crawler.ModeRecrawl
 	if _, err := run(a, b); !errors.Is(err, errCrash) || len(a.records) == 0 {
 		t.Errorf("got %v, want a recrawl that cannot start to leave the outputs alone", err)
 	}

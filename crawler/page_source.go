@@ -9,9 +9,9 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-// Text returns the body as UTF-8, decoded as a browser would by its byte order mark, its
+// Source returns the body as UTF-8, decoded as a browser would by its byte order mark, its
 // Content-Type or its <meta> charset. The caller must not modify it.
-func (p *Page) Text() []byte {
+func (p *Page) Source() []byte {
 	p.Response.Body()
 	return p.peekText()
 }
