@@ -33,3 +33,21 @@ func TestCrawlerImportsNoPlugin(t *testing.T) {
 func TestMainPackagesLinkNothingHeavy(t *testing.T) {
 	refuse(t, []string{"crawler", "middleware", "extractors", "sinks"}, "pebble", "sqlite", "pgx", "parquet", "pdf", "chromedp", "prometheus")
 }
+
+// The engine's own packages are out of a user's reach, so a built-in plugin does without them too.
+func TestPluginsUseOnlyExportedContracts(t *testing.T) {
+	engine := []string{module + "internal/frontier", module + "internal/schedule", module + "internal/store", module + "internal/wire"}
+	args := []string{"list", "-f", `{{range .Imports}}{{$.ImportPath}} {{.}}{{"\n"}}{{end}}`}
+	for _, pattern := range []string{"middleware/...", "extractors/...", "sinks/...", "crawler/browser", "crawler/linkcheck", "cmd/trawl"} {
+		args = append(args, module+pattern)
+	}
+	out, err := exec.CommandContext(t.Context(), "go", args...).CombinedOutput()
+	if err != nil || !strings.Contains(string(out), module+"middleware "+module+"crawler\n") {
+		t.Fatalf("go list: %v\n%s", err, out)
+	}
+	for line := range strings.Lines(string(out)) {
+		if plugin, imported, _ := strings.Cut(strings.TrimSpace(line), " "); slices.Contains(engine, imported) {
+			t.Errorf("%s imports %s", plugin, imported)
+		}
+	}
+}
