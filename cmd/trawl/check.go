@@ -20,8 +20,8 @@ it leads. It lists every broken URL and missing #anchor with all the pages that 
 --include and --exclude also bind the links that leave the scope. With --max-depth, the links of
 the deepest pages are still checked.
 
-A link that robots.txt, a bot wall, a 429 or a private address keeps it from trying is reported as
-unchecked, and does not fail the check.
+A link that robots.txt, a bot wall, a rate limit or a private address keeps it from trying is
+reported as unchecked, and does not fail the check.
 
 Exit status:
   0         no link is broken
@@ -54,6 +54,7 @@ func (g *checkFlags) register(cmd *cobra.Command) {
 	f.toggle("json", "", &g.json, "Print one JSON object a line for each broken URL.")
 	f.toggle("unchecked", "", &g.unchecked, "Also list each URL that could not be checked, with its pages.")
 	f.toggle("no-anchors", "", &g.options.IgnoreAnchors, "Do not look for the #anchors of links.")
+	f.toggle("no-outside-anchors", "", &g.options.IgnoreOutsideAnchors, "Look for #anchors only in the pages within the scope.")
 }
 
 func (g *checkFlags) apply(p *plan) error {

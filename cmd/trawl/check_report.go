@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -76,14 +78,15 @@ func byCause(findings []linkcheck.Finding) map[string][]linkcheck.Finding {
 		linkcheck.KindAnchor: "Missing anchor", linkcheck.KindMalformed: "Malformed link",
 		crawler.KindDNS: "Unknown host", crawler.KindConnect: "No connection", crawler.KindTLS: "TLS failure",
 		crawler.KindTimeout: "Timed out", crawler.KindProtocol: "Malformed answer", crawler.KindRedirectLoop: "Redirect loop",
-		crawler.KindRobots: "Kept out by robots.txt", crawler.KindPrivateAddress: "Private address", crawler.KindBlocked: "Bot wall",
+		crawler.KindRobots: "Kept out by robots rules", crawler.KindPrivateAddress: "Private address", crawler.KindBlocked: "Bot wall",
 		crawler.KindAuth: "Login failed", crawler.KindTooLarge: "Too large", crawler.KindSkipped: "Not requested",
+		crawler.KindExtract: "Unreadable page", crawler.KindHTTP: "Held off by Retry-After",
 	}
 	groups := map[string][]linkcheck.Finding{}
 	for _, f := range findings {
 		cause := cmp.Or(headings[f.Error.Kind], string(f.Error.Kind))
-		if f.Error.Kind == crawler.KindHTTP {
-			cause = f.Error.Message
+		if f.Error.Kind == crawler.KindHTTP && f.Status != 0 {
+			cause = strings.TrimSpace(fmt.Sprintf("%d %s", f.Status, http.StatusText(f.Status)))
 		}
 		groups[cause] = append(groups[cause], f)
 	}
@@ -98,20 +101,35 @@ func summariseCheck(o outcome, report linkcheck.Report, listedUnchecked bool) []
 		groups := byCause(report.Unchecked)
 		for _, cause := range slices.Sorted(maps.Keys(groups)) {
 			first := groups[cause][0]
-			lines = append(lines, fmt.Sprintf("  %s: %s, such as %s (%.200s)",
-				cause, plural(int64(len(groups[cause])), "URL"), withoutQuery(first.URL), first.Error.Message))
+			line := fmt.Sprintf("  %s: %s, such as %s", cause, plural(int64(len(groups[cause])), "URL"), withoutQuery(first.URL))
+			if first.Error.Message != cause {
+				line += fmt.Sprintf(" (%.200s)", first.Error.Message)
+			}
+			lines = append(lines, line)
 		}
 		lines = append(lines, "Hint: --unchecked lists them all.")
 	}
 	for _, warning := range o.Warnings {
 		lines = append(lines, "Warning: "+warning)
 	}
-	if !o.AnyPage {
-		for _, h := range hints(o) {
-			if h.applies {
-				lines = append(lines, "Hint: "+h.advice)
-			}
+	for _, h := range checkHints(o, report) {
+		if h.applies {
+			lines = append(lines, "Hint: "+h.advice)
 		}
 	}
 	return lines
+}
+
+// checkHints says how to get a first page, or else how to check what was not.
+func checkHints(o outcome, report linkcheck.Report) []hint {
+	if !o.AnyPage {
+		return hints(o)
+	}
+	unchecked := func(kind crawler.Kind) bool {
+		return slices.ContainsFunc(report.Unchecked, func(f linkcheck.Finding) bool { return f.Error.Kind == kind })
+	}
+	return []hint{
+		{unchecked(crawler.KindRobots), "if the sites that keep robots out are yours, --ignore-robots checks those links too."},
+		{unchecked(crawler.KindPrivateAddress), "--allow-private checks the links to private addresses too."},
+	}
 }

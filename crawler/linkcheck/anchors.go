@@ -1,7 +1,7 @@
 package linkcheck
 
 import (
-	"net/url"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -20,10 +20,7 @@ func (s *anchorSet) has(fragment string) bool {
 	if s == nil {
 		return false
 	}
-	decoded, err := url.PathUnescape(fragment)
-	if err != nil {
-		decoded = fragment
-	}
+	decoded := percentDecode(fragment)
 	// GitHub and its like put a prefix before the IDs of their users' headings, and scroll by script.
 	return fragment == "" || s.holds(fragment) || s.holds(decoded) || strings.EqualFold(decoded, "top") || s.holds("user-content-"+decoded)
 }
@@ -31,6 +28,23 @@ func (s *anchorSet) has(fragment string) bool {
 func (s *anchorSet) holds(name string) bool {
 	_, found := slices.BinarySearch(s.hashes, xxh3.HashString(name))
 	return found
+}
+
+// percentDecode keeps a % that begins no escape, as the URL standard does and net/url does not.
+func percentDecode(text string) string {
+	var decoded []byte
+	for {
+		before, after, found := strings.Cut(text, "%")
+		if !found {
+			return string(decoded) + text
+		}
+		decoded = append(decoded, before...)
+		if octet, err := hex.DecodeString(after[:min(2, len(after))]); err == nil && len(octet) == 1 {
+			decoded, text = append(decoded, octet[0]), after[2:]
+		} else {
+			decoded, text = append(decoded, '%'), after
+		}
+	}
 }
 
 // fragmentOf returns what follows the # of a link, without the white space that URL parsers drop.

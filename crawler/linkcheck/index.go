@@ -29,7 +29,11 @@ type target struct {
 	redirect         *target
 	replacesFragment bool       // the redirect has a fragment of its own
 	anchors          *anchorSet // nil unless it is HTML
+	refresh          *target    // where a <meta http-equiv=refresh> sends the reader
 	truncated        bool       // only the start of it was searched for links
+	outside          bool       // it is not within the scope
+	noFollow         bool       // a Review hook dropped its links
+	busy             bool       // its last answer was a 503 with a Retry-After
 }
 
 // An index holds a crawl's links. Its mutex guards the targets too. As a sink, it learns their fates.
@@ -65,6 +69,9 @@ func (x *index) addPage(url string, found *reading) {
 	defer x.mu.Unlock()
 	page := x.target(url)
 	page.anchors, page.truncated = found.anchors, found.truncated
+	if found.refresh != "" {
+		page.refresh = x.target(found.refresh)
+	}
 	for link := range found.links {
 		t := x.target(link.url)
 		if sound := t.answered && t.failure == nil && t.redirect == nil; sound && link.fragment == "" || t.anchors.has(link.fragment) {

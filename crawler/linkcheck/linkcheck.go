@@ -3,6 +3,9 @@
 // A check reads the pages within the scope of a crawl. It also requests each asset and each link
 // that leaves the scope, once, and follows their redirects but not their links. Every other
 // middleware, such as robots.txt, the filters and the pace, binds all of these requests.
+//
+// Every request is a GET, since many servers answer HEAD wrongly. A large download that can hold
+// no links is dropped after its header.
 package linkcheck
 
 import (
@@ -11,6 +14,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/trawl/trawl/crawler"
 )
@@ -23,7 +27,10 @@ const DefaultMaxOutside = 2 << 20
 type Options struct {
 	// IgnoreAnchors accepts any #fragment, as a site whose scripts make its anchors needs.
 	IgnoreAnchors bool
-	// MaxOutside is the most bytes that are read of a page outside the scope.
+	// IgnoreOutsideAnchors does so only for pages outside the scope.
+	IgnoreOutsideAnchors bool
+	// MaxOutside is the most bytes that are read of a page outside the scope. A link to an anchor
+	// that is not among them is unchecked. The default is [DefaultMaxOutside].
 	MaxOutside int64
 }
 
@@ -83,23 +90,29 @@ func (c *Checker) Configure(config crawler.Config) crawler.Config {
 	return config
 }
 
-// fetch keeps a request from downloading more than the check will read.
+// fetch keeps a request from downloading more than the check will read, and notes a busy server.
 func (c *Checker) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
-	if req.Side == "" {
-		req.Truncate = true
-		if !c.gate.inScope(req) {
-			req.MaxBody = c.options.MaxOutside
-		}
+	if req.Side != "" {
+		return next(context.WithValue(ctx, skimming{}, false), req)
 	}
-	return next(context.WithValue(ctx, skimming{}, req.Side == ""), req)
+	req.Truncate = true
+	if !c.gate.inScope(req) {
+		req.MaxBody = c.options.MaxOutside
+	}
+	res, err := next(context.WithValue(ctx, skimming{}, true), req)
+	busy := res != nil && res.Status == http.StatusServiceUnavailable && res.Header.Get("Retry-After") != ""
+	c.index.update(req.URL, func(t *target) { t.busy = busy })
+	return res, err
 }
 
 func (c *Checker) review(p *crawler.Page) error {
-	if !c.gate.inScope(p.Request) {
+	outside := !c.gate.inScope(p.Request)
+	c.index.update(p.Request.URL, func(t *target) {
+		t.outside, t.noFollow = outside, p.LinksDropped()
+		t.replacesFragment = p.Record.Redirect != "" && strings.Contains(p.Response.Header.Get("Location"), "#")
+	})
+	if outside {
 		p.DropLinks() // those of the user's own extractors
-	}
-	if p.Record.Redirect != "" && fragmentOf(p.Response.Header.Get("Location")) != "" {
-		c.index.update(p.Request.URL, func(t *target) { t.replacesFragment = true })
 	}
 	return nil
 }

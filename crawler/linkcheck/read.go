@@ -27,6 +27,7 @@ type reading struct {
 	options Options
 
 	anchors   *anchorSet
+	refresh   string
 	links     map[link]struct{}
 	linkBytes int
 	malformed map[string]string // from the link to what is wrong with it
@@ -40,11 +41,16 @@ func (c *Checker) read(p *crawler.Page) error {
 	if p.Response.IsHTML() {
 		r.scan(inScope)
 	}
-	if inScope {
-		r.truncated = r.truncated || p.Response.Truncated && (p.Response.IsHTML() || p.Response.MediaType() == "text/css")
-		for anchor := range p.Anchors() {
+	for anchor := range p.Anchors() {
+		if anchor.Tag() == "meta" && r.refresh == "" {
+			r.refresh = anchor.URL()
+		}
+		if inScope {
 			r.add(anchor.Href(), true)
 		}
+	}
+	if inScope {
+		r.truncated = r.truncated || p.Response.Truncated && (p.Response.IsHTML() || p.Response.MediaType() == "text/css")
 		for url := range extractors.AssetURLs(p) {
 			r.add(url, false)
 		}
