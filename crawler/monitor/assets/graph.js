@@ -1,0 +1,71 @@
+// The link graph: the links by which URLs were found as they come, or all links on request.
+
+import { ask } from './api.js';
+import { byID, onSwitch, setText } from './dom.js';
+import { clock, counted } from './format.js';
+
+/** @import {GraphNode, Update} from './api.js' */
+
+/** Drawing rests for this many times as long as it took, and long enough for the picture to be read. */
+const [REST_FACTOR, LEAST_REST_MS] = [10, 2000];
+
+const widget = trawlGraph(byID('graph'));
+let run = '';
+/** @type {GraphNode[]} */
+let nodes = [];
+let [live, full, stale, inView] = [true, false, false, false];
+let restUntil = 0;
+
+/** @returns {Record<string, string>} What the monitor need not send again. */
+export const graphQuery = () => ({ run, nodes: String(nodes.length) });
+
+/** @param {Update} update */
+export function showGraph(update) {
+  if (update.run !== run) [run, nodes, stale] = [update.run, [], true];
+  if (update.nodes) [nodes, stale] = [nodes.concat(update.nodes), true];
+  full = update.full;
+  if (update.status.phase !== 'running') restUntil = 0; // this update may be the last
+  drawLive();
+}
+
+function drawLive() {
+  if (!live) return;
+  setText('graph-note', `${full ? 'the first ' : ''}${counted(nodes.length, 'URL')} of this run, by the links that found them`);
+  const began = performance.now();
+  if (!stale || !inView || began < restUntil) return;
+  widget.update({ nodes: linked(nodes) });
+  stale = false;
+  restUntil = began + Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - began));
+}
+
+/** @type {(found: GraphNode[]) => GraphNode[]} */
+function linked(found) {
+  const made = found.map((node) => ({ ...node, redirects: node.fate === 'redirect', links: /** @type {number[]} */ ([]) }));
+  const byURL = new Map(made.map((node) => [node.url, node]));
+  made.forEach((node, index) => byURL.get(node.parent ?? '')?.links.push(index));
+  return made;
+}
+
+async function drawStored() {
+  setText('graph-note', 'reading the crawl…');
+  try {
+    /** @type {{nodes: GraphNode[], partial?: boolean}} */
+    const graph = await ask('GET', 'graph');
+    if (live) return;
+    widget.update(graph);
+    setText('graph-note', `${counted(graph.nodes.length, 'URL')}${graph.partial ? ' of the crawl' : ''} with all their links, at ${clock(Date.now())}`);
+  } catch (error) {
+    if (!live) setText('graph-note', /** @type {Error} */ (error).message);
+  }
+}
+
+onSwitch('graph-source', (source) => {
+  [live, stale, restUntil] = [source === 'live', true, 0];
+  if (live) drawLive();
+  else drawStored();
+});
+
+new IntersectionObserver((changes) => {
+  inView = changes[changes.length - 1].isIntersecting;
+  drawLive();
+}).observe(byID('graph'));

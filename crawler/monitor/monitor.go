@@ -1,0 +1,151 @@
+// Package monitor shows a running crawl: a dashboard for people, metrics for Prometheus, and a
+// small JSON API that can also pause it.
+//
+// A [Monitor] is an [http.Handler]. Serve it by itself, or mount it under a prefix with
+// [http.StripPrefix]. It answers:
+//
+//	GET  /                     the dashboard, which loads nothing from elsewhere
+//	GET  /metrics              Prometheus metrics, from a registry of its own
+//	GET  /api/stats            the totals, and what the crawl is doing
+//	GET  /api/hosts            the busiest hosts, and what each is waiting for
+//	GET  /api/failures         the latest failures
+//	GET  /api/explain?url=URL  what became of a URL
+//	GET  /api/graph            the link graph
+//	POST /api/pause            starts no new request until
+//	POST /api/resume
+//
+// It refuses requests that another site's page makes, and those for a host name that it was not
+// given. Without [Options.Token] it answers only clients on a loopback address.
+package monitor
+
+import (
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// Options say who may use a [Monitor]. The zero value admits this machine alone.
+type Options struct {
+	// Token, if set, is asked of every client, wherever it is: as a bearer token, or as the
+	// password of Basic authentication with any user name, which is how a browser sends it.
+	Token string
+
+	// Hosts are the names, without ports, by which clients reach the monitor. IP addresses and
+	// localhost are always accepted. Any other name is refused, since whoever owns it could point
+	// it at this machine and have a browser read the answers.
+	Hosts []string
+
+	// Authenticated says that the application admits only its own users to the handler, so that
+	// clients on other machines need no Token.
+	Authenticated bool
+}
+
+// A Monitor watches one crawler at a time, and goes on showing the last after it has ended. Its
+// plots, its counters and a pause carry over to the next, as from pass to pass of a repeated
+// crawl. It has no goroutine outside a crawler's run, so it needs no closing.
+type Monitor struct {
+	guard    guard
+	routes   *http.ServeMux
+	metrics  *metrics
+	timeline timeline
+	archive  archive
+
+	mu       sync.Mutex
+	current  *watch // nil until a crawler has started
+	running  bool
+	paused   bool // while nothing is running; a running crawler knows for itself
+	nextPass time.Time
+}
+
+// New returns a monitor that has no crawler yet.
+func New(options Options) *Monitor {
+	m := &Monitor{guard: newGuard(options)}
+	m.metrics = newMetrics(m.status)
+	m.routes = m.newRoutes()
+	return m
+}
+
+// NewCrawler is [crawler.New] for a crawler that the monitor shows once it runs. The run fails if
+// the monitor's last crawler is still running.
+//
+// It adds a middleware named "monitor" and a sink, and sets [crawler.Config.History] so that URLs
+// can be explained. A crawl without a State then keeps each page's links in memory.
+func (m *Monitor) NewCrawler(config crawler.Config) (*crawler.Crawler, error) {
+	w := &watch{monitor: m, state: config.State}
+	if config.Middleware != nil { // nil stays the error that it is
+		config.Middleware = append(slices.Clip(config.Middleware), crawler.Middleware{Name: "monitor", Start: w.start, Fetch: w.fetch})
+	}
+	config.Sinks, config.History = append(slices.Clip(config.Sinks), w), true
+	var err error
+	if w.crawler, err = crawler.New(config); err == nil {
+		m.archive.set(nil)
+	}
+	return w.crawler, err
+}
+
+// Waiting tells the monitor when the next pass is due. It fits periodic.Config.Waiting.
+func (m *Monitor) Waiting(until time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.nextPass = until
+}
+
+// A phase is where the monitor's crawl stands. It can be paused in any of them.
+type phase string
+
+const (
+	phaseStarting phase = "starting"
+	phaseRunning  phase = "running"
+	phaseWaiting  phase = "waiting"
+	phaseEnded    phase = "ended"
+)
+
+// A status is the answer of /api/stats.
+type status struct {
+	Phase    phase     `json:"phase"`
+	NextPass time.Time `json:"next_pass,omitzero"`
+	// Seed is the first of Seeds seeds.
+	Seed  string `json:"seed,omitempty"`
+	Seeds int    `json:"seeds"`
+	crawler.Stats
+}
+
+func (m *Monitor) status() status {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := status{Phase: phaseStarting, NextPass: m.nextPass}
+	if w := m.current; w != nil {
+		s.Phase, s.Seed, s.Seeds, s.Stats = phaseEnded, w.seed, w.seeds, w.crawler.Stats()
+	}
+	if m.running {
+		s.Phase = phaseRunning
+		return s
+	}
+	if s.Paused = m.paused; !m.nextPass.IsZero() {
+		s.Phase = phaseWaiting
+	}
+	return s
+}
+
+func (m *Monitor) setPaused(paused bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case !m.running:
+		m.paused = paused
+	case paused:
+		m.current.crawler.Pause()
+	default:
+		m.current.crawler.Resume()
+	}
+}
+
+// watched returns the latest run, or nil.
+func (m *Monitor) watched() *watch {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.current
+}

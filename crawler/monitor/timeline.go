@@ -1,0 +1,168 @@
+package monitor
+
+import (
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+const (
+	sampleInterval = time.Second
+	// maxSamples bounds each of the two spans. The recent one is thus five minutes of crawling.
+	maxSamples = 300
+)
+
+// A sample holds totals since the monitor was made, so the rates between any two samples are
+// right however many are dropped from between them.
+type sample struct {
+	at                     time.Time
+	records, failed, bytes int64
+	latencies              histogram
+	pending                int64
+	first                  bool // of its run
+}
+
+// A timeline keeps the latest samples, and ever fewer of all that there have been.
+type timeline struct {
+	mu     sync.Mutex
+	totals sample
+	last   crawler.Stats
+	recent []sample
+	whole  []sample
+	// whole takes one sample in 1<<halvings.
+	halvings, skipped int
+}
+
+func (t *timeline) observe(latency time.Duration) {
+	bucket := bucketOf(latency)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.totals.latencies[bucket]++
+}
+
+// begin starts a run, whose totals may hold the work of earlier ones.
+func (t *timeline) begin(now time.Time, stats crawler.Stats) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.last = stats
+	t.keep(now, stats, true)
+}
+
+func (t *timeline) add(now time.Time, stats crawler.Stats) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.keep(now, stats, false)
+}
+
+func (t *timeline) keep(now time.Time, stats crawler.Stats, first bool) {
+	// A total falls when a failure is taken back to be tried again.
+	s, failed := &t.totals, max(stats.Failed-t.last.Failed, 0)
+	s.records += max(stats.Pages+stats.Redirects-t.last.Pages-t.last.Redirects, 0) + failed
+	s.failed += failed
+	s.bytes += max(stats.Bytes-t.last.Bytes, 0)
+	s.at, s.pending, s.first, t.last = now, stats.Pending, first, stats
+
+	if len(t.recent) > maxSamples {
+		t.recent = t.recent[1:]
+	}
+	t.recent = append(t.recent, *s)
+
+	if t.skipped++; t.skipped < 1<<t.halvings {
+		return
+	}
+	if t.whole, t.skipped = append(t.whole, *s), 0; len(t.whole) > maxSamples {
+		for i := range maxSamples/2 + 1 {
+			t.whole[i] = t.whole[2*i]
+		}
+		t.whole = t.whole[:maxSamples/2+1]
+		t.halvings++
+	}
+}
+
+// A point describes the time since the point before. Rates are for a second.
+type point struct {
+	UnixMS  int64   `json:"t"`
+	Records float32 `json:"records"`
+	Failed  float32 `json:"failed"`
+	Bytes   float32 `json:"bytes"`
+	Pending int64   `json:"pending"`
+	// The quantiles of latency are left out if no request ended.
+	MedianMS float32 `json:"p50,omitempty"`
+	SlowMS   float32 `json:"p95,omitempty"`
+}
+
+// points returns the recent span, or the whole.
+func (t *timeline) points(whole bool) []point {
+	t.mu.Lock()
+	samples := slices.Clone(t.recent)
+	if whole {
+		samples = slices.Clone(t.whole)
+		if t.skipped > 0 {
+			samples = append(samples, t.recent[len(t.recent)-1])
+		}
+	}
+	t.mu.Unlock()
+
+	var points []point
+	for from, i := 0, 1; i < len(samples); i++ {
+		a, b := &samples[from], &samples[i]
+		// The last sample of a run can follow a tick too closely to give a rate, and then replaces it.
+		if i+1 < len(samples) && !b.first && !samples[i+1].first && samples[i+1].at.Sub(b.at) < sampleInterval/2 {
+			continue
+		}
+		if from = i; !b.at.After(a.at) {
+			continue
+		}
+		p := between(a, b)
+		if b.first && p.Records == 0 { // a plot would draw a slope across the wait for this run
+			points = append(points, point{UnixMS: min(a.at.UnixMilli()+1, p.UnixMS), Pending: a.pending})
+		}
+		points = append(points, p)
+	}
+	return points
+}
+
+func between(a, b *sample) point {
+	seconds := b.at.Sub(a.at).Seconds()
+	rate := func(n int64) float32 { return float32(float64(n) / seconds) }
+	latencies := b.latencies
+	for i, n := range a.latencies {
+		latencies[i] -= n
+	}
+	return point{
+		UnixMS: b.at.UnixMilli(), Records: rate(b.records - a.records), Failed: rate(b.failed - a.failed), Bytes: rate(b.bytes - a.bytes),
+		Pending: b.pending, MedianMS: latencies.quantile(0.5), SlowMS: latencies.quantile(0.95),
+	}
+}
+
+const (
+	bucketsPerDoubling = 4
+	leastLatency       = 100 * time.Microsecond
+)
+
+// A histogram counts latencies from 0.1 ms to 7 minutes, in buckets that grow by 19%. A count may
+// wrap around, since only differences are used.
+type histogram [22 * bucketsPerDoubling]uint32
+
+func bucketOf(latency time.Duration) int {
+	doublings := math.Log2(float64(max(latency, leastLatency)) / float64(leastLatency))
+	return min(int(doublings*bucketsPerDoubling), len(histogram{})-1)
+}
+
+// quantile is in milliseconds, and 0 for an empty histogram.
+func (h *histogram) quantile(q float64) float32 {
+	var rank float64
+	for _, n := range h {
+		rank += q * float64(n)
+	}
+	for i, n := range h {
+		if n > 0 && rank <= float64(n) {
+			return float32(leastLatency.Seconds() * 1000 * math.Exp2((float64(i)+rank/float64(n))/bucketsPerDoubling))
+		}
+		rank -= float64(n)
+	}
+	return 0
+}

@@ -1,0 +1,109 @@
+package monitor
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/trawl/trawl/crawler"
+)
+
+// A watch is the monitor's middleware and sink in one run, and what it keeps of that run.
+type watch struct {
+	monitor *Monitor
+	crawler *crawler.Crawler
+	state   crawler.State // nil for a crawl in memory
+
+	// These are set before the watch becomes the monitor's current one.
+	began time.Time
+	seed  string
+	seeds int
+
+	hosts    hostList
+	failures failureList
+	trail    trail
+}
+
+func (w *watch) start(_ context.Context, crawl *crawler.Crawl, _ *crawler.Middleware) error {
+	w.began, w.seed, w.seeds = time.Now(), crawl.Seeds()[0], len(crawl.Seeds())
+	m := w.monitor
+	if !m.begin(w) {
+		return errors.New("a Monitor watches one crawler at a time, and its last is still running")
+	}
+	m.timeline.begin(w.began, w.crawler.Stats())
+
+	// Crawl.Go is no place for the sampler: the crawl would wait for it to end.
+	ended := make(chan struct{})
+	var sampler sync.WaitGroup
+	sampler.Go(func() { w.sample(ended) })
+	crawl.OnEnd(func() {
+		close(ended)
+		sampler.Wait()
+	})
+	return nil
+}
+
+// sample runs whether or not a page is open, so that one which is opened late has its plots.
+func (w *watch) sample(ended <-chan struct{}) {
+	ticker := time.NewTicker(sampleInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			w.monitor.timeline.add(time.Now(), w.crawler.Stats())
+		case <-ended:
+			return
+		}
+	}
+}
+
+// fetch is the innermost hook, so it sees each request that is sent and none that is not.
+func (w *watch) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+	began := time.Now()
+	res, err := next(ctx, req)
+	if !errors.Is(ctx.Err(), context.Canceled) { // a request that was dropped says nothing of the server
+		took := time.Since(began)
+		w.monitor.timeline.observe(took)
+		w.monitor.metrics.request(took, res, err)
+	}
+	return res, err
+}
+
+// Write implements [crawler.Sink].
+func (w *watch) Write(_ context.Context, records []crawler.Record) error {
+	w.monitor.metrics.recorded(records)
+	w.failures.add(records)
+	w.trail.add(records)
+	return nil
+}
+
+// Close implements [crawler.Sink]. It comes after the last commit, so the totals are final.
+func (w *watch) Close() error {
+	if m := w.monitor; m.watched() == w {
+		m.timeline.add(time.Now(), w.crawler.Stats())
+		m.archive.set(w.state)
+		m.end()
+	}
+	return nil
+}
+
+// begin makes w the current run, unless another is running.
+func (m *Monitor) begin(w *watch) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.running {
+		return false
+	}
+	m.current, m.running, m.nextPass = w, true, time.Time{}
+	if m.paused {
+		w.crawler.Pause()
+	}
+	return true
+}
+
+func (m *Monitor) end() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.running, m.paused = false, m.current.crawler.Stats().Paused
+}
