@@ -10,3 +10,11 @@
 // Whatever needs a heavy dependency is in a subpackage of one of these, so that a program links
 // only what it uses. The trawl command, in cmd/trawl, is a thin user of the same packages.
 package trawl
+
+// These make "go get" of the module's root fetch what the four main packages need.
+import (
+	_ "github.com/trawl/trawl/crawler"
+	_ "github.com/trawl/trawl/extractors"
+	_ "github.com/trawl/trawl/middleware"
+	_ "github.com/trawl/trawl/sinks"
+)
