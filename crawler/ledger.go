@@ -69,6 +69,11 @@ func (l *ledger) open(seeds []arrival) error {
 	if err := l.restoreSinks(); err != nil {
 		return err
 	}
+	// Only now, or a run that an output refused would leave a pass that had ended as interrupted.
+	if l.manifest.Ended != "" {
+		l.manifest.Ended = ""
+		l.journal.set(store.ManifestKey, l.manifest.Encode())
+	}
 	if l.fleet == nil {
 		lanes, err := l.store.Lanes(l.ctx)
 		l.frontier.Check(err)
@@ -178,7 +183,7 @@ func (l *ledger) over() bool {
 	case halted:
 	case l.fleet != nil: // only sync can tell
 		return false
-	case l.frontier.Size() == 0 && l.attempts.Err() == nil && l.journal.closeIfIdle():
+	case l.frontier.Size() == 0 && l.attempts.Err() == nil && l.idle() && l.journal.closeIfIdle():
 		l.halt(ReasonFinished)
 	case l.frontier.Size() > 0 && spent:
 		l.halt(ReasonPageLimit)
@@ -194,8 +199,8 @@ func (l *ledger) finish() {
 	ended := reason != ReasonStopped && reason != ReasonCanceled && reason != ReasonFailed
 	if ended && l.fleet != nil && reason != ReasonFinished && reason != ReasonPageLimit {
 		// One worker's own limit ends the pass only if it is the last at work.
-		peers, err := l.shared.Peers(l.ctx)
-		ended = l.frontier.Check(err) && peers == 0
+		last, err := l.shared.Retire(l.ctx)
+		ended = l.frontier.Check(err) && last
 	}
 	if l.sound() && (ended || !l.store.Durable()) {
 		l.releaseAllChains()

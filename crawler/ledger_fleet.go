@@ -168,6 +168,8 @@ func (l *ledger) concludeIfOver(news *store.News) {
 	_, spent := l.scheduler.Quiet()
 	switch {
 	case len(f.outbox) > 0 || len(news.Mail) > 0:
+	case news.Finished && !l.idle():
+		l.sync() // the sooner the others know that this one is busy, the less likely they are to do the same
 	case news.Finished && l.manifest.Base > 1 && !l.manifest.Swept && !f.swept:
 		f.swept = l.reportGone()
 	case news.Finished:
@@ -212,7 +214,7 @@ func (r *run) awaitSolitude(ctx context.Context) error {
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("a new pass cannot begin while %d other workers are on the last one", peers)
+			return fmt.Errorf("%w: a new pass cannot begin until the workers on the last one have gone (%d remain)", store.ErrInUse, peers)
 		}
 		select {
 		case <-time.After(commitInterval):

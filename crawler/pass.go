@@ -33,16 +33,18 @@ func (r *run) choosePass(ctx context.Context, seeds []arrival) (*store.Batch, er
 		stored = given
 	} else if err := contradiction(stored, given); err != nil {
 		return nil, stateError(err)
-	} else if interrupted := stored.Ended == "" && stored.Mode == given.Mode; mode != ModeResume && !interrupted {
+	} else if interrupted := stored.Ended == "" && stored.Mode == given.Mode; mode == ModeResume || interrupted {
+		r.manifest = stored
+		return batch, nil
+	} else {
 		if err := r.awaitSolitude(r.background); err != nil {
 			return nil, stateError(err)
 		}
-		stored.Pass, stored.Mode = stored.Pass+1, given.Mode
+		stored.Pass, stored.Mode, stored.Ended = stored.Pass+1, given.Mode, ""
 		if mode == ModeRecrawl {
 			stored.Base, stored.Began, stored.Swept, batch.ClearQueue = stored.Pass, given.Began, false, true
 		}
 	}
-	stored.Ended = ""
 	r.manifest, batch.Values = stored, map[string][]byte{store.ManifestKey: stored.Encode()}
 	return batch, nil
 }

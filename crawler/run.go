@@ -36,6 +36,7 @@ type run struct {
 	guards     []DialGuard
 	base       *http.Transport
 	pageLimit  int64
+	idleHooks  []func(context.Context)
 	levelled   bool
 	archiving  bool
 	started    chan struct{} // closed once requests may be made

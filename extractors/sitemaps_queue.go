@@ -73,28 +73,37 @@ func (d *discovery) recall(ctx context.Context, key string) (value string, ok bo
 	return value, true
 }
 
-// resume takes up the listings that an earlier run of this pass left unread.
+// resume takes up the listings that an earlier run of this pass left unread. Those that other
+// workers claim later are theirs to read, unless they are still unread when all have gone idle.
 func (d *discovery) resume(ctx context.Context) error {
 	var mu sync.Mutex
-	stored := map[string][]byte{}
+	foreign := map[string][]byte{}
+	adopt := func(stillPending func(key string) bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		for key, value := range foreign {
+			var l listing
+			switch {
+			case !stillPending(key):
+			case json.Unmarshal(value, &l) == nil && l.Pass == d.crawl.Pass():
+				d.enqueue(l)
+			default:
+				d.crawl.Set(pendingKey+key, nil)
+			}
+		}
+		clear(foreign)
+	}
 	err := d.crawl.Watch(ctx, pendingKey, func(key string, value []byte) {
 		mu.Lock()
 		defer mu.Unlock()
-		if stored != nil && value != nil { // what other processes claim later is theirs to read
-			stored[key] = value
+		if foreign[key] = value; value == nil {
+			delete(foreign, key)
 		}
 	})
-	mu.Lock()
-	defer mu.Unlock()
-	for key, value := range stored {
-		var l listing
-		if json.Unmarshal(value, &l) == nil && l.Pass == d.crawl.Pass() {
-			d.enqueue(l)
-		} else {
-			d.crawl.Set(pendingKey+key, nil)
-		}
-	}
-	stored = nil
+	adopt(func(string) bool { return true })
+	d.crawl.OnIdle(func(ctx context.Context) {
+		adopt(func(key string) bool { return d.value(ctx, pendingKey+key) != nil }) // the news of its end may be on its way
+	})
 	return err
 }
 

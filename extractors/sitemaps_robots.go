@@ -4,17 +4,11 @@ import (
 	"context"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/weburl"
 	"github.com/trawl/trawl/internal/robots"
 )
-
-// forbiddenSeedWait is how long after robots.txt a seed's sitemaps wait for the seed. A hook
-// inside the robots middleware never sees a seed that it forbids. Nor can the sitemaps go at once:
-// that middleware has yet to take in the file, and would ask for it again.
-const forbiddenSeedWait = time.Second
 
 // robotsSeen is what the robots middleware has fetched from one host name.
 type robotsSeen struct {
@@ -23,13 +17,11 @@ type robotsSeen struct {
 	startOf map[string]string
 	// sitemaps has an entry for each origin that was asked, which is empty if there was no answer.
 	sitemaps map[string][]listing
-	// release lets the claimed sitemaps of a seed's origin go.
-	release map[string]func()
 }
 
 func (d *discovery) withRobots(url string, use func(*robotsSeen)) {
 	seen := crawler.HostLocal(d.crawl, weburl.Hostname(url), func() *robotsSeen {
-		return &robotsSeen{startOf: map[string]string{}, sitemaps: map[string][]listing{}, release: map[string]func(){}}
+		return &robotsSeen{startOf: map[string]string{}, sitemaps: map[string][]listing{}}
 	})
 	seen.Lock()
 	defer seen.Unlock()
@@ -55,43 +47,18 @@ func (d *discovery) observeRobots(ctx context.Context, req *crawler.Request, res
 	if err == nil && res.Status/100 == 3 {
 		d.withRobots(req.URL, func(seen *robotsSeen) { seen.startOf[req.URL] = origin })
 	} else if d.seeds[origin] {
-		d.awaitSeed(origin, d.claim(ctx, named...))
+		d.enqueue(d.claim(ctx, named...)...) // a seed that robots.txt forbids never reaches this hook
 	}
-}
-
-func (d *discovery) awaitSeed(origin string, claimed []listing) {
-	if len(claimed) == 0 {
-		return
-	}
-	released := make(chan struct{})
-	release := sync.OnceFunc(func() {
-		d.enqueue(claimed...)
-		close(released)
-	})
-	d.withRobots(origin+"/", func(seen *robotsSeen) { seen.release[origin] = release })
-	d.crawl.Go(func(ctx context.Context) error {
-		select {
-		case <-time.After(forbiddenSeedWait):
-			release()
-		case <-released:
-		case <-ctx.Done():
-		}
-		return nil
-	})
 }
 
 // discover begins to read the sitemaps of an origin, unless that has been done in this pass.
 func (d *discovery) discover(ctx context.Context, origin string) {
-	var release func()
 	listings := []listing{{URL: origin + "/robots.txt", Role: robotsRole, Site: origin + "/"}}
 	d.withRobots(origin+"/", func(seen *robotsSeen) {
 		if named, ok := seen.sitemaps[origin]; ok {
-			listings, release = named, seen.release[origin]
+			listings = named
 		}
 	})
-	if release != nil {
-		release()
-	}
 	d.enqueue(d.claim(ctx, listings...)...)
 }
 

@@ -2,6 +2,7 @@ package periodic_test
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"os"
 	"os/signal"
@@ -35,4 +36,13 @@ func ExampleRun() {
 			return c.Run(ctx, "https://example.com/")
 		},
 	}))
+}
+
+func ExampleCron() {
+	nightly, err := periodic.Cron("TZ=UTC 30 4 * * *")
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(nightly(time.Date(2024, time.May, 1, 9, 0, 0, 0, time.UTC)))
+	// Output: 2024-05-02 04:30:00 +0000 UTC
 }

@@ -47,8 +47,9 @@ func Run(ctx context.Context, config Config) error {
 	if config.State == nil || config.Schedule == nil || config.Pass == nil {
 		return errors.New("periodic: Config needs a State, a Schedule and a Pass")
 	}
+	r := &runner{Config: config}
 	for first := true; ctx.Err() == nil; first = false {
-		stopped, err := config.step(ctx, first)
+		stopped, err := r.step(ctx, first)
 		if !first && errors.Is(err, store.ErrInUse) {
 			sleepUntil(ctx, time.Now().Add(inUseWait))
 		} else if stopped || err != nil {
@@ -58,53 +59,70 @@ func Run(ctx context.Context, config Config) error {
 	return context.Cause(ctx)
 }
 
+type runner struct {
+	Config
+	done int // the number of the last pass that this process worked on to its own end
+}
+
 // step runs a pass or waits for one. Each looks at the state afresh, as another process may have
 // run a pass meanwhile.
-func (c Config) step(ctx context.Context, first bool) (stopped bool, err error) {
-	last, err := readManifest(ctx, c.State)
+func (r *runner) step(ctx context.Context, first bool) (stopped bool, err error) {
+	last, workers, err := look(ctx, r.State)
 	switch {
 	case err != nil:
 		return false, err
 	case last == nil && !first:
 		return false, errors.New("periodic: the state no longer holds the crawl")
+	case last != nil && last.Ended == "" && last.Pass == r.done && workers > 0:
+		// Workers that took turns to join again, each with its time limit anew, would never end the pass.
+		return false, store.ErrInUse
 	case last == nil || last.Ended == "":
-		return c.pass(ctx, crawler.ModeResume)
+		return r.pass(ctx, crawler.ModeResume)
 	}
 
-	due := c.Schedule(last.Began)
+	due := r.Schedule(last.Began)
 	switch {
 	case !due.After(last.Began):
 		return false, fmt.Errorf("periodic: the schedule has no time after %s", last.Began.Format(time.RFC3339))
 	case !due.After(time.Now()):
-		return c.pass(ctx, crawler.ModeRecrawl)
+		return r.pass(ctx, crawler.ModeRecrawl)
 	case first && last.Ended == string(crawler.ReasonFinished):
-		return c.pass(ctx, crawler.ModeResume)
+		return r.pass(ctx, crawler.ModeResume)
 	}
-	if c.Waiting != nil {
-		c.Waiting(due)
+	if r.Waiting != nil {
+		r.Waiting(due)
 	}
 	sleepUntil(ctx, due)
 	return false, nil
 }
 
-func (c Config) pass(ctx context.Context, mode crawler.Mode) (stopped bool, err error) {
-	summary, err := c.Pass(ctx, mode)
+func (r *runner) pass(ctx context.Context, mode crawler.Mode) (stopped bool, err error) {
+	summary, err := r.Pass(ctx, mode)
+	if err == nil {
+		r.done = summary.Pass
+	}
 	return summary.Reason == crawler.ReasonStopped, err
 }
 
-// readManifest returns nil if no crawl has begun.
-func readManifest(ctx context.Context, state crawler.State) (*store.Manifest, error) {
+// look returns the manifest, which is nil if no crawl has begun, and how many workers a shared crawl has.
+func look(ctx context.Context, state crawler.State) (manifest *store.Manifest, workers int, err error) {
 	s, err := state.Open(ctx, store.ReadOnly)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil, 0, nil
 	} else if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	manifest, err := store.ReadManifest(ctx, s)
+	// In this order, as a worker ends the pass before it leaves.
+	if attended, ok := s.(store.Attended); ok {
+		workers, err = attended.Workers(ctx)
+	}
+	if err == nil {
+		manifest, err = store.ReadManifest(ctx, s)
+	}
 	if err := errors.Join(err, s.Close()); err != nil {
-		return nil, fmt.Errorf("state: %w", err)
+		return nil, 0, fmt.Errorf("state: %w", err)
 	}
-	return manifest, nil
+	return manifest, workers, nil
 }
 
 func sleepUntil(ctx context.Context, until time.Time) {

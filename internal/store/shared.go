@@ -22,6 +22,9 @@ type Shared interface {
 	Name() string
 	// Peers counts the other workers whose lease has not run out.
 	Peers(ctx context.Context) (int, error)
+	// Retire says that this worker will start nothing more, and reports whether all the others
+	// have said so too. Of workers that retire at once, at least one hears that they have.
+	Retire(ctx context.Context) (last bool, err error)
 	// Leased reports, without waiting, whether this worker's hosts are certainly still its own.
 	Leased() bool
 
@@ -34,6 +37,12 @@ type Shared interface {
 
 	// Sync exchanges news with the fleet. The worker calls it with nothing uncommitted.
 	Sync(ctx context.Context, report Report) (*News, error)
+}
+
+// An Attended store can tell a reader whether its crawl is being worked on.
+type Attended interface {
+	// Workers counts those whose lease has not run out.
+	Workers(ctx context.Context) (int, error)
 }
 
 // An Output is a durable sink, as far as a store must know.

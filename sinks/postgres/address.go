@@ -1,48 +1,41 @@
 package postgres
 
 import (
-	"cmp"
-	"errors"
-	"net"
-	"strconv"
-	"strings"
-	"time"
+	"context"
 
 	"github.com/jackc/pgx/v5"
-)
 
-const defaultConnectTimeout = 10 * time.Second
+	"github.com/trawl/trawl/internal/pgaddress"
+)
 
 // Name returns what [Sink.Name] would for a URL, without connecting, or what is wrong with the
 // URL. Neither holds the password.
 func Name(url string) (string, error) {
-	config, err := parse(url)
+	_, name, err := parse(url)
+	return name, err
+}
+
+func parse(url string) (config *pgx.ConnConfig, name string, err error) {
+	address, err := pgaddress.Parse(url)
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
-	return nameOf(config), nil
-}
-
-func parse(url string) (*pgx.ConnConfig, error) {
-	// Such a password would be read as the host and database, which errors show.
-	_, rest, _ := strings.Cut(url, "://")
-	if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[end:], "@") {
-		return nil, errors.New("the URL has an @ after its host: percent-encode any @ / ? or # in the password and parameters")
-	}
-	config, err := pgx.ParseConfig(url)
-	if err != nil { // pgx quotes the URL, and cannot always find the password in a bad one
-		return nil, errors.New("the URL is malformed, or has a parameter that is invalid or names an unreadable file")
-	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, defaultConnectTimeout)
-	config.RuntimeParams["client_encoding"] = "UTF8"
+	config, name = address.Config().ConnConfig, address.String()
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec // nothing prepared, which suits a pooler
-	return config, nil
-}
-
-func nameOf(config *pgx.ConnConfig) string {
-	name := "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + cmp.Or(config.Database, config.User)
 	if path := config.RuntimeParams["search_path"]; path != "" {
 		name += "?search_path=" + path
 	}
-	return name
+	return config, name, nil
+}
+
+// SharesTables reports whether another sink writes to the same tables, however their URLs spell
+// the server. A crawl that had both would write each row twice.
+func (s *Sink) SharesTables(ctx context.Context, other *Sink) (bool, error) {
+	const query = "select " + pgaddress.DatabaseIdentity
+	own, err := s.db.text(ctx, query)
+	if err != nil {
+		return false, err
+	}
+	theirs, err := other.db.text(ctx, query)
+	return own == theirs && s.db.schema == other.db.schema, err
 }

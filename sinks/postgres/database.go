@@ -48,6 +48,12 @@ func (db *database) open(ctx context.Context) error {
 	})
 }
 
+// text runs a query that gives one string.
+func (db *database) text(ctx context.Context, query string) (answer string, err error) {
+	err = db.transact(ctx, func(tx pgx.Tx) error { return tx.QueryRow(ctx, query).Scan(&answer) })
+	return answer, err
+}
+
 func (db *database) connected() bool { return db.conn != nil && !db.conn.IsClosed() }
 
 // begin replaces a connection that was lost while it was idle.

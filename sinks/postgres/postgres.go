@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/internal/pgaddress"
 	"github.com/trawl/trawl/internal/sqltable"
 )
 
@@ -34,11 +35,11 @@ type Sink struct {
 // Open connects to the database that a postgres:// URL names, with libpq's parameters and
 // environment variables. It refuses one in which the tables cannot be made, or have another shape.
 func Open(ctx context.Context, url string, options Options) (*Sink, error) {
-	config, err := parse(url)
+	config, name, err := parse(url)
 	if err != nil {
 		return nil, fmt.Errorf("PostgreSQL output: %w", err)
 	}
-	s := &Sink{name: nameOf(config), db: &database{config: config}}
+	s := &Sink{name: name, db: &database{config: config}}
 	s.writer = sqltable.NewWriter(s.db, options.ItemsOnly)
 	if err = s.db.open(ctx); err == nil {
 		err = s.writer.Check(ctx)
@@ -92,16 +93,12 @@ func (s *Sink) Close() error {
 	return nil
 }
 
-const identityQuery = `select concat_ws('|', extract(epoch from pg_postmaster_start_time()),
-	(select oid from pg_database where datname = current_database()), current_user)`
-
 // Join is for crawler/state/postgres, which calls it before Restore with the identity of its
 // server, database and role. If that is also the sink's, it reports true, and rows then commit in
 // the state's transaction: Restore deletes and checks no rows, Write keeps them for [Sink.Flush],
 // and changes to the tables wait out a restart of the database.
 func (s *Sink) Join(ctx context.Context, identity string) (bool, error) {
-	var own string
-	err := s.db.transact(ctx, func(tx pgx.Tx) error { return tx.QueryRow(ctx, identityQuery).Scan(&own) })
+	own, err := s.db.text(ctx, pgaddress.SessionIdentity)
 	if err != nil {
 		return false, err
 	}

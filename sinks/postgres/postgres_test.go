@@ -15,6 +15,7 @@ import (
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/crawlertest"
+	"github.com/trawl/trawl/internal/pgaddress"
 	"github.com/trawl/trawl/internal/pgtest"
 	"github.com/trawl/trawl/internal/sqltable/sqltest"
 )
@@ -107,7 +108,7 @@ func TestJoinedRowsCommitWithTheState(t *testing.T) {
 	sink, err := Open(ctx, proxy.URL, Options{})
 	must(t, err)
 	defer sink.Close()
-	for i, identity := range []string{"elsewhere", pgtest.Column[string](t, url, identityQuery)[0]} {
+	for i, identity := range []string{"elsewhere", pgtest.Column[string](t, url, pgaddress.SessionIdentity)[0]} {
 		if joined, err := sink.Join(ctx, identity); err != nil || joined != (i == 1) {
 			t.Fatalf("Join(%q) is %v: %v", identity, joined, err)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/trawl/trawl/internal/pgaddress"
 	"github.com/trawl/trawl/internal/store"
 )
 
@@ -23,7 +24,7 @@ type Crawl struct {
 
 // List returns the crawls in the database at a URL, by name. It creates nothing.
 func List(ctx context.Context, url string) ([]Crawl, error) {
-	at, err := parseAddress(url)
+	at, err := pgaddress.Parse(url)
 	if err != nil {
 		return nil, err
 	}
@@ -34,8 +35,8 @@ func List(ctx context.Context, url string) ([]Crawl, error) {
 	return crawls, nil
 }
 
-func list(ctx context.Context, at address) (crawls []Crawl, err error) {
-	db, err := connect(ctx, at, Options{Lease: DefaultLease})
+func list(ctx context.Context, at pgaddress.Address) (crawls []Crawl, err error) {
+	db, err := connect(ctx, at, Options{Lease: DefaultLease}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +78,7 @@ func drop(ctx context.Context, tx pgx.Tx, crawl int32) error {
 	var living int
 	var check, deletion pgx.Batch
 	check.Queue(`select from trawl_state.crawls where id = $1 for update`, crawl) // nobody joins from here on
-	scan(check.Queue(`
-		select count(*) from trawl_state.workers join trawl_state.leases on worker = id where crawl = $1 and expires > now()`, crawl), &living)
+	scan(check.Queue(livingWorkers, crawl), &living)
 	if err := tx.SendBatch(ctx, &check).Close(); err != nil {
 		return err
 	}

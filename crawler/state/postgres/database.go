@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/trawl/trawl/internal/pgaddress"
 )
 
 // sessionSettings makes every statement a walk down an index, as they are all written to be.
@@ -20,6 +23,9 @@ const sessionSettings = `
 	set enable_seqscan = off; set enable_bitmapscan = off; set enable_hashjoin = off; set enable_mergejoin = off;
 	set jit = off; set plan_cache_mode = force_generic_plan; set default_transaction_isolation = 'read committed';
 	set idle_in_transaction_session_timeout = %d`
+
+// poolSize leaves the ledger a connection while a recrawl's requests read their entries.
+const poolSize = 3
 
 // A database is a pool of connections whose operations ride out an outage.
 type database struct {
@@ -32,10 +38,12 @@ type database struct {
 	end  context.CancelCauseFunc
 }
 
-// connect fails at once if the server cannot be used: that is more often a mistake than an outage.
-func connect(ctx context.Context, at address, options Options) (*database, error) {
+// connect fails at once if the server cannot be used, unless it has been reached before: the
+// first time, that is more often a mistake than an outage.
+func connect(ctx context.Context, at pgaddress.Address, options Options, reached bool) (*database, error) {
 	d := &database{session: "trawl " + strings.ToLower(rand.Text()), patience: options.Patience}
-	config := at.config.Copy()
+	config := at.Config()
+	config.MaxConns = cmp.Or(config.MaxConns, poolSize)
 	config.ConnConfig.RuntimeParams["application_name"] = d.session
 	config.ConnConfig.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
 		return conn.Exec(ctx, fmt.Sprintf(sessionSettings, options.Lease.Milliseconds())).Close()
@@ -45,6 +53,9 @@ func connect(ctx context.Context, at address, options Options) (*database, error
 		return nil, err
 	}
 	d.life, d.end = context.WithCancelCause(context.WithoutCancel(ctx))
+	if reached {
+		return d, nil
+	}
 	if err := d.pool.Ping(ctx); err != nil {
 		d.close()
 		return nil, err

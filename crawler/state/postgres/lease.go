@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/trawl/trawl/internal/pgaddress"
 	"github.com/trawl/trawl/internal/store"
 )
 
@@ -66,7 +67,7 @@ func (l *lease) keep(ctx context.Context) {
 }
 
 func (l *lease) use(ctx context.Context, operation func(context.Context, *pgx.Conn) error) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, max(l.term/2, connectTimeout))
+	ctx, cancel := context.WithTimeout(ctx, max(l.term/2, pgaddress.ConnectTimeout))
 	defer cancel()
 	if l.conn == nil {
 		if l.conn, err = pgx.ConnectConfig(ctx, l.worker.pool.Config().ConnConfig); err != nil {

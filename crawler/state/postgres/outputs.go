@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/trawl/trawl/internal/pgaddress"
 	"github.com/trawl/trawl/internal/store"
 )
 
@@ -28,9 +29,7 @@ func (w *worker) Enlist(ctx context.Context, output store.Output) (bool, error) 
 	for asked := ""; ; {
 		var identity string
 		if err := w.send(ctx, func(b *pgx.Batch) {
-			scan(b.Queue(`
-				select concat_ws('|', extract(epoch from pg_postmaster_start_time()),
-					(select oid from pg_database where datname = current_database()), current_user)`), &identity)
+			scan(b.Queue(pgaddress.SessionIdentity), &identity)
 		}); err != nil || identity == asked {
 			return false, err
 		}

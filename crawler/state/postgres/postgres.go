@@ -17,11 +17,13 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/trawl/trawl/internal/pgaddress"
 	"github.com/trawl/trawl/internal/store"
 )
 
@@ -51,8 +53,9 @@ type Options struct {
 
 // A State is one named crawl in a database. It is a value for crawler.Config.State.
 type State struct {
-	address address
+	address pgaddress.Address
 	options Options
+	reached atomic.Bool // by an earlier Open
 }
 
 const maxName = 100
@@ -70,7 +73,7 @@ func asName(text string) string {
 // New returns a crawl in the database at a postgres:// URL, without connecting. What the URL
 // leaves out comes from the environment, as for psql: PGPASSWORD, ~/.pgpass and the like.
 func New(url string, options Options) (*State, error) {
-	address, err := parseAddress(url)
+	address, err := pgaddress.Parse(url)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +91,7 @@ func New(url string, options Options) (*State, error) {
 	if err := cmp.Or(checkName("crawl", options.Name), checkName("machine", options.Machine)); err != nil {
 		return nil, err
 	}
-	return &State{address, options}, nil
+	return &State{address: address, options: options}, nil
 }
 
 func checkName(of, name string) error {
@@ -103,10 +106,11 @@ func (s *State) String() string { return s.options.Name + " in " + s.address.Str
 
 // Open is called by the crawler.
 func (s *State) Open(ctx context.Context, access store.Access) (store.Store, error) {
-	db, err := connect(ctx, s.address, s.options)
+	db, err := connect(ctx, s.address, s.options, s.reached.Load())
 	if err != nil {
 		return nil, fmt.Errorf("state %s: %w", s, err)
 	}
+	s.reached.Store(true)
 	var opened store.Store
 	if access == store.ReadOnly {
 		opened, err = openReader(ctx, db, s.options.Name)

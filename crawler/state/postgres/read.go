@@ -29,6 +29,15 @@ func (r *reader) Close() error {
 	return nil
 }
 
+// livingWorkers counts the workers of the crawl $1 whose lease has not run out.
+const livingWorkers = `select count(*) from trawl_state.workers join trawl_state.leases on worker = id where crawl = $1 and expires > now()`
+
+// Workers implements store.Attended.
+func (r *reader) Workers(ctx context.Context) (living int, err error) {
+	err = r.send(ctx, func(b *pgx.Batch) { scan(b.Queue(livingWorkers, r.crawl), &living) })
+	return living, err
+}
+
 func (r *reader) Marks(ctx context.Context, keys []store.Key) (marks []store.Mark, err error) {
 	var wanted pageColumns
 	for _, key := range keys {

@@ -19,6 +19,7 @@ create table trawl_state.workers (
 	crawl integer not null references trawl_state.crawls,
 	session text not null,                -- the application_name of its connections
 	joining boolean not null default true,
+	retired boolean not null default false,
 	seq bigint not null default 0,        -- the number of its last write
 	heard timestamptz,                    -- its last report, which had the rest
 	busy boolean not null default false,

@@ -95,6 +95,18 @@ func (w *worker) Peers(ctx context.Context) (peers int, err error) {
 	return peers, err
 }
 
+// Retire commits before it looks, so that two workers cannot both miss the other.
+func (w *worker) Retire(ctx context.Context) (last bool, err error) {
+	err = w.send(ctx, func(b *pgx.Batch) { b.Queue(`update trawl_state.workers set retired = true where id = $1`, w.id) })
+	if err != nil {
+		return false, err
+	}
+	err = w.send(ctx, func(b *pgx.Batch) {
+		scan(b.Queue(`select not exists (select from trawl_state.workers where crawl = $1 and not retired)`, w.crawl), &last)
+	})
+	return last, err
+}
+
 func (w *worker) Close() error {
 	w.end(fmt.Errorf("worker %d has left", w.id))
 	w.lease.stopped.Wait()

@@ -104,3 +104,17 @@ func testRecrawl(t *testing.T, newState Factory) {
 		)
 	})
 }
+
+// A resume that an output refuses must not make a pass that had ended look interrupted, or no recrawl could follow.
+func testRefusedResume(t *testing.T, newState Factory) {
+	j := newJob(t, newState, web.Routes{"/": web.Page()})
+	j.mode = crawler.ModeRecrawl
+	j.finish()
+	j.mode, j.outputs[0].records = crawler.ModeResume, nil
+	if _, err := j.run(0, ""); err == nil {
+		t.Fatal("an emptied output was continued")
+	}
+	j.mode = crawler.ModeRecrawl
+	j.finish()
+	j.expect("/ 200 d0 unchanged p2")
+}

@@ -25,6 +25,7 @@ func Run(t *testing.T, newState Factory) {
 		"mismatch":             testMismatch,
 		"outputs":              testOutputs,
 		"retry failed":         testRetryFailed,
+		"refused resume":       testRefusedResume,
 		"recrawl":              testRecrawl,
 	} {
 		t.Run(name, func(t *testing.T) {
