@@ -4,6 +4,9 @@ import (
 	"iter"
 	"strings"
 
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/weburl"
 )
@@ -13,20 +16,34 @@ import (
 func NextHeader() crawler.Extractor { return followNext }
 
 func followNext(p *crawler.Page) error {
-	for _, header := range p.Response.Header["Link"] {
-		for target := range nextTargets(header) {
-			// RFC 8288 §3.1: a <base> in the body does not apply.
-			if url, err := weburl.Resolve(p.Request.URL, target); err == nil {
-				p.Follow(url)
-			}
+	if p.Response.Header["Link"] == nil {
+		return nil
+	}
+	for link := range headerTags(p) {
+		if link.hasRel("next") {
+			p.Follow(link.attr("href"))
 		}
 	}
 	return nil
 }
 
-// nextTargets yields the targets in one Link header whose relation types include "next".
-func nextTargets(header string) iter.Seq[string] {
-	return func(yield func(string) bool) {
+// headerTags yields the links of the Link headers, each with an absolute href.
+func headerTags(p *crawler.Page) iter.Seq[tag] {
+	return func(yield func(tag) bool) {
+		for _, header := range p.Response.Header["Link"] {
+			for target, params := range headerLinks(header) {
+				// RFC 8288 §3.1: a <base> in the body does not apply.
+				if href, err := weburl.Resolve(p.Request.URL, target); err == nil && !yield(headerTag(href, params)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// headerLinks yields the target and the parameters of each link in one Link header.
+func headerLinks(header string) iter.Seq2[string, string] {
+	return func(yield func(target, params string) bool) {
 		for rest := header; rest != ""; {
 			var target, params string
 			linked := false
@@ -34,30 +51,23 @@ func nextTargets(header string) iter.Seq[string] {
 				target, rest, linked = strings.Cut(after, ">")
 			}
 			params, rest = cutUnquoted(rest, ',')
-			if linked && isNext(params) && !yield(target) {
+			if linked && !yield(target, params) {
 				return
 			}
 		}
 	}
 }
 
-// isNext reads a link's parameters. Only the first rel counts (RFC 8288 §3.3).
-func isNext(params string) bool {
+// headerTag keeps the order of the parameters, since only the first rel counts (RFC 8288 §3.3).
+func headerTag(href, params string) tag {
+	t := tag{name: atom.Link, attrs: []html.Attribute{{Key: "href", Val: href}}}
 	for params != "" {
 		var param string
 		param, params = cutUnquoted(params, ';')
 		name, value, _ := strings.Cut(param, "=")
-		if !strings.EqualFold(strings.TrimSpace(name), "rel") {
-			continue
-		}
-		for rel := range strings.FieldsSeq(strings.Trim(value, " \t\"'")) {
-			if strings.EqualFold(rel, "next") {
-				return true
-			}
-		}
-		return false
+		t.attrs = append(t.attrs, html.Attribute{Key: strings.ToLower(strings.TrimSpace(name)), Val: strings.Trim(value, " \t\"'")})
 	}
-	return false
+	return t
 }
 
 // cutUnquoted cuts s around the first separator that is outside a quoted string.

@@ -6,6 +6,15 @@ import (
 	"testing"
 )
 
+func nextTargets(header string) (targets []string) {
+	for target, params := range headerLinks(header) {
+		if headerTag(target, params).hasRel("next") {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
 func TestNextTargets(t *testing.T) {
 	for header, want := range map[string]string{
 		`</a>; rel="prev", </b>; rel="next", </c>;rel=next`: "/b /c",
@@ -18,7 +27,7 @@ func TestNextTargets(t *testing.T) {
 		`junk; rel=next, , </b>; crossorigin; rel=next`:     "/b",
 		`</a; rel=next`:                                     "",
 	} {
-		if got := strings.Join(slices.Collect(nextTargets(header)), " "); got != want {
+		if got := strings.Join(nextTargets(header), " "); got != want {
 			t.Errorf("%s: got %q, want %q", header, got, want)
 		}
 	}
@@ -27,13 +36,13 @@ func TestNextTargets(t *testing.T) {
 func FuzzNextTargets(f *testing.F) {
 	f.Add(`</a>; title="x\", y"; rel="next last", <b`)
 	f.Fuzz(func(t *testing.T, text string) {
-		for target := range nextTargets(text) {
+		for target := range headerLinks(text) {
 			if !strings.Contains(text, "<"+target+">") {
 				t.Errorf("%q is not a target in %q", target, text)
 			}
 		}
 		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text)
-		if got := slices.Collect(nextTargets(`</a>; title="` + quoted + `"; rel=next`)); !slices.Equal(got, []string{"/a"}) {
+		if got := nextTargets(`</a>; title="` + quoted + `"; rel=next`); !slices.Equal(got, []string{"/a"}) {
 			t.Errorf("a title of %q gives %q", text, got)
 		}
 	})

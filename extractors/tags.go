@@ -10,7 +10,6 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/trawl/trawl/crawler"
-	"github.com/trawl/trawl/crawler/weburl"
 )
 
 // A tag is a start tag, or a Link header read as a <link>.
@@ -85,36 +84,6 @@ func markupTags(markup []byte, xhtml bool, yield func(tag) bool) {
 			return
 		}
 	}
-}
-
-// headerTags yields the links of the Link headers (RFC 8288), each with an absolute href.
-func headerTags(p *crawler.Page) iter.Seq[tag] {
-	return func(yield func(tag) bool) {
-		for _, rest := range p.Response.Header["Link"] {
-			for rest != "" {
-				var target, params string
-				linked := false
-				if after, ok := strings.CutPrefix(strings.TrimLeft(rest, " \t"), "<"); ok {
-					target, rest, linked = strings.Cut(after, ">")
-				}
-				params, rest = cutUnquoted(rest, ',')
-				if href, err := weburl.Resolve(p.Request.URL, target); linked && err == nil && !yield(headerTag(href, params)) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func headerTag(href, params string) tag {
-	t := tag{name: atom.Link, attrs: []html.Attribute{{Key: "href", Val: href}}}
-	for params != "" {
-		var param string
-		param, params = cutUnquoted(params, ';')
-		name, value, _ := strings.Cut(param, "=")
-		t.attrs = append(t.attrs, html.Attribute{Key: strings.ToLower(strings.TrimSpace(name)), Val: strings.Trim(value, " \t\"'")})
-	}
-	return t
 }
 
 // linkURL returns the absolute form of a tag's href, or "" if it has none that is http or https.
