@@ -29,6 +29,7 @@ func fetchGroups() []group {
 		&replayFlags{}, // after all that set a transport, which it replaces
 		&limitFlags{},
 		&renderFlags{}, // after the timeout and the limits, which it reads
+		&listenFlags{},
 		&messageFlags{},
 	}
 }

@@ -35,6 +35,8 @@ type plan struct {
 	fields []string
 	// schedule, unless nil, repeats the crawl.
 	schedule periodic.Schedule
+	// dashboard, unless nil, shows each crawler.
+	dashboard *dashboard
 
 	// inputs are the files that the command reads, which no output may replace.
 	inputs  []input
@@ -108,7 +110,7 @@ func (p *plan) crawl(ctx context.Context, extra crawler.Sink, more ...hook) (sum
 	for _, adjust := range p.adjustments {
 		config = adjust(config)
 	}
-	c, err := crawler.New(config)
+	c, err := p.newCrawler(config)
 	if err != nil {
 		return summary, err
 	}

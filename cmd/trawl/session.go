@@ -47,7 +47,13 @@ func (p *plan) execute(ctx context.Context, work func(*session, context.Context)
 		}
 	})
 
-	if err := work(&session{p, stopping}, ctx); err != nil {
+	s := &session{p, stopping}
+	stopServing, err := s.serve(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopServing()
+	if err := work(s, ctx); err != nil {
 		return err
 	}
 	return context.Cause(stopping)

@@ -28,6 +28,9 @@ func (s *session) crawlAsPlanned(ctx context.Context) error {
 			return result.Summary, s.report(result, err)
 		},
 		Waiting: func(until time.Time) {
+			if s.dashboard != nil {
+				s.dashboard.Waiting(until)
+			}
 			s.con.notice(fmt.Sprintf("The next pass begins at %s, in %s.", until.Local().Format(time.DateTime), roughly(time.Until(until))))
 		},
 	})
