@@ -153,7 +153,7 @@ func TestSharedIsDerivedOnceForEachPage(t *testing.T) {
 	site := crawlertest.NewSite(t, crawlertest.Page())
 	var derived atomic.Int64
 	use := func(p *crawler.Page) error {
-		url, err := crawler.Shared(p, func(p *crawler.Page) (string, error) { derived.Add(1); return p.Request.URL, nil })
+		url, err := crawler.PageLocal(p, func(p *crawler.Page) (string, error) { derived.Add(1); return p.Request.URL, nil })
 		equal(t, "shared value", url, p.Request.URL)
 		return err
 	}

@@ -25,7 +25,8 @@ const (
 	DefaultMaxRedirects = 10
 )
 
-// Config describes a crawler. Only Middleware is required.
+// Config describes a crawler. Only Middleware is required. A number left zero takes the default
+// of its name, such as [DefaultConcurrency], and a negative one is an error.
 type Config struct {
 	// Middleware decides which URLs enter and how they are requested; the first is outermost.
 	// Nil is an error, so that nobody is rude by omission: start from middleware.Standard.

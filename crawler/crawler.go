@@ -23,9 +23,11 @@ type Crawler struct {
 	mu      sync.Mutex
 	run     *run // nil until Run or Records begins
 	stopped bool
+	summary Summary
 }
 
-// New checks the configuration and returns a crawler that has not started.
+// New checks the configuration and returns a crawler that has not started. Only a run closes the
+// sinks, so if New fails they are still the caller's to close.
 func New(config Config) (*Crawler, error) {
 	config, err := config.completed()
 	if err != nil {
@@ -47,6 +49,7 @@ func (c *Crawler) Run(ctx context.Context, seeds ...string) (Summary, error) {
 // Records is [Crawler.Run] as an iterator over the records, in order of completion. An error
 // that ends the crawl comes last, with a zero Record; a URL's own failure is in [Record.Error].
 // A slow loop slows the crawl, and leaving it drops the requests in flight.
+// [Crawler.Summary] then says why the crawl ended, and has its warnings.
 func (c *Crawler) Records(ctx context.Context, seeds ...string) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		left := false
@@ -72,7 +75,11 @@ func (c *Crawler) crawl(ctx context.Context, seeds []string, yield func(Record) 
 		r.halt(ReasonStopped)
 	}
 	c.mu.Unlock()
-	return r.execute(ctx, seeds, yield)
+	summary, err := r.execute(ctx, seeds, yield)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.summary = summary
+	return summary, err
 }
 
 // Add gives the crawler more seeds, which can have a method, a body and so on. Those added
@@ -131,6 +138,14 @@ func (c *Crawler) Stats() Stats {
 	stats := c.journal.stats()
 	stats.InFlight, stats.Paused = c.scheduler.Load()
 	return stats
+}
+
+// Summary returns what [Crawler.Run] does, for use after a loop over [Crawler.Records]. It is zero
+// until the run has ended.
+func (c *Crawler) Summary() Summary {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.summary
 }
 
 // Hosts describes up to n hosts that have work, those with the most first.

@@ -22,7 +22,7 @@ func (r *run) exchange(ctx context.Context, req *Request) (*Response, error) {
 		return nil, Defer(time.Now().Add(commitInterval))
 	}
 	out := &wire.Request{
-		Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body,
+		Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body, Depth: req.Depth, Data: req.Data,
 		MaxBody: cmp.Or(req.MaxBody, r.config.MaxBody), Truncate: req.Truncate,
 	}
 	if r.config.Collector != nil && req.Side == "" {

@@ -49,9 +49,9 @@ func (p *Page) Emit(item Item) { p.Record.Items = append(p.Record.Items, item) }
 // what middleware is given in Start: side fetches, values, counters and warnings.
 func (p *Page) Crawl(name string) *Crawl { return p.run.handle(name) }
 
-// Shared returns the page's one T, which derive computes on first use. It lets several plugins
+// PageLocal returns the page's one T, which derive computes on first use. It lets several plugins
 // use the same costly reading of a page, such as its main content.
-func Shared[T any](p *Page, derive func(*Page) (T, error)) (T, error) {
+func PageLocal[T any](p *Page, derive func(*Page) (T, error)) (T, error) {
 	key := reflect.TypeFor[T]()
 	shared, ok := p.shared[key]
 	if !ok {

@@ -3,6 +3,8 @@ package crawler
 import (
 	"bytes"
 	"fmt"
+	"maps"
+	"strings"
 
 	"github.com/PuerkitoBio/goquery"
 	"github.com/antchfx/htmlquery"
@@ -52,7 +54,7 @@ func (p *Page) xmlElements(query *xpath.Expr) (elements []*colly.XMLElement, _ e
 			elements = append(elements, colly.NewXMLElementFromHTMLNode(p.collyResponse(), node))
 		}
 	case isXML(p.Response.MediaType()):
-		root, err := Shared(p, func(p *Page) (*xmlquery.Node, error) { return xmlquery.Parse(bytes.NewReader(p.Response.body)) })
+		root, err := PageLocal(p, func(p *Page) (*xmlquery.Node, error) { return xmlquery.Parse(bytes.NewReader(p.Response.body)) })
 		if err != nil {
 			return nil, fmt.Errorf("parsing XML: %w", err)
 		}
@@ -68,13 +70,28 @@ func (p *Page) collyResponse() *colly.Response {
 	if p.colly == nil {
 		p.outline()
 		req, res := p.Request, p.Response
+		var shown wire.Response
+		if res.raw != nil {
+			shown = *res.raw // with what the collector's callbacks put in their Ctx
+		}
+		shown.Status, shown.Header, shown.Sent = res.Status, res.Header, nil
 		p.colly = p.run.client.Element(
-			&wire.Request{Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body},
-			&wire.Response{Status: res.Status, Header: res.Header}, p.base, p.followVisit,
+			&wire.Request{Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body, Depth: req.Depth, Data: req.Data},
+			&shown, p.base, p.followVisit,
 		)
-		p.colly.Body, p.colly.Request.Depth = res.Body(), req.Depth
+		p.colly.Body = res.Body()
 	}
 	return p.colly
+}
+
+// recordedData returns a copy of a request's data, without what it carries for a colly Ctx.
+func recordedData(data map[string]string) map[string]string {
+	data = maps.Clone(data)
+	maps.DeleteFunc(data, func(key, _ string) bool { return strings.HasPrefix(key, wire.ContextPrefix) })
+	if len(data) == 0 {
+		return nil
+	}
+	return data
 }
 
 // followVisits follows what the callbacks of [Config.Collector] visited during the exchange.
@@ -89,9 +106,12 @@ func (p *Page) followVisits() error {
 }
 
 func (p *Page) followVisit(visit wire.Request) {
+	if visit.Uncarried != "" {
+		p.run.warn(fmt.Sprintf("the value of %.40q in a colly Ctx is not a string, so it does not follow a Visit", visit.Uncarried))
+	}
 	if p.follows == nil {
 		p.run.warn("a colly Request was used to visit a URL after its page's callbacks had returned; use Crawler.Add")
-	} else if err := p.FollowRequest(Request{URL: visit.URL, Method: visit.Method, Header: visit.Header, Body: visit.Body}); err != nil {
+	} else if err := p.FollowRequest(Request{URL: visit.URL, Method: visit.Method, Header: visit.Header, Body: visit.Body, Data: visit.Data}); err != nil {
 		p.run.warn("a visit from a colly callback was refused: " + err.Error())
 	}
 }

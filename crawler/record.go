@@ -58,7 +58,7 @@ type Record struct {
 }
 
 // An Item is a value of the user's own type. Sinks encode it as encoding/json does.
-type Item interface{}
+type Item any
 
 // ItemsOf returns the items of r that have type T.
 func ItemsOf[T any](r Record) []T {

@@ -22,7 +22,7 @@ type Response struct {
 	Truncated bool
 
 	body []byte
-	raw  *wire.Response // nil unless the body's buffer can be reused
+	raw  *wire.Response // nil unless the response came through colly
 }
 
 // NewResponse makes a response for a Fetch hook that answers by itself or replaces a body.

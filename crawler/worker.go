@@ -1,7 +1,6 @@
 package crawler
 
 import (
-	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -163,7 +162,7 @@ func (r *run) conclude(a *attempt, item *store.Item, req *Request, res *Response
 func newRecord(req store.Request, res *Response, err error) Record {
 	rec := Record{URL: req.URL}
 	if d := req.Details; d != nil {
-		rec.Method, rec.Label, rec.Data = d.Method, d.Label, maps.Clone(d.Data)
+		rec.Method, rec.Label, rec.Data = d.Method, d.Label, recordedData(d.Data)
 	}
 	if res != nil {
 		rec.Status, rec.ContentType = res.Status, strings.ToValidUTF8(res.Header.Get("Content-Type"), "\uFFFD")

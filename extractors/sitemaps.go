@@ -18,18 +18,18 @@ const LastMod = "lastmod"
 
 // The defaults of [SitemapOptions]. The first three are the limits of the sitemaps protocol.
 const (
-	DefaultSitemapBytes   = sitemap.MaxBytes
-	DefaultSitemapURLs    = sitemap.MaxURLs
-	DefaultSitemaps       = 50_000
-	DefaultSitemapNesting = 5
-	DefaultFeeds          = 100
+	DefaultMaxSitemapSize    = sitemap.MaxBytes // 50 MiB
+	DefaultMaxSitemapURLs    = sitemap.MaxURLs  // 50,000
+	DefaultMaxSitemaps       = 50_000
+	DefaultMaxSitemapNesting = 5
+	DefaultMaxFeeds          = 100
 )
 
 // SitemapOptions configure [Sitemaps]. What lies past a limit is left out, with a warning.
 type SitemapOptions struct {
-	// MaxBytes, after decompression, and MaxURLs bound one file.
-	MaxBytes int64
-	MaxURLs  int
+	// MaxSize, in bytes after decompression, and MaxURLs bound one file.
+	MaxSize int64
+	MaxURLs int
 	// MaxNesting is how many indexes may lie above a sitemap.
 	MaxNesting int
 	// MaxSitemaps and MaxFeeds bound the files that are read for one site in a pass.
@@ -49,7 +49,7 @@ type SitemapOptions struct {
 // file is read once in a pass, and a resumed crawl reads only those that were not finished.
 func Sitemaps(options SitemapOptions) crawler.Middleware {
 	return crawler.Middleware{Name: "sitemaps", Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
-		if min(options.MaxBytes, int64(min(options.MaxURLs, options.MaxNesting, options.MaxSitemaps, options.MaxFeeds))) < 0 {
+		if min(options.MaxSize, int64(min(options.MaxURLs, options.MaxNesting, options.MaxSitemaps, options.MaxFeeds))) < 0 {
 			return fmt.Errorf("a limit is negative: %+v", options)
 		}
 		d := &discovery{SitemapOptions: options.withDefaults(), crawl: crawl, seeds: map[string]bool{}, lanes: map[string][]listing{}}
@@ -62,9 +62,9 @@ func Sitemaps(options SitemapOptions) crawler.Middleware {
 }
 
 func (o SitemapOptions) withDefaults() SitemapOptions {
-	o.MaxBytes, o.MaxURLs = cmp.Or(o.MaxBytes, DefaultSitemapBytes), cmp.Or(o.MaxURLs, DefaultSitemapURLs)
-	o.MaxNesting = cmp.Or(o.MaxNesting, DefaultSitemapNesting)
-	o.MaxSitemaps, o.MaxFeeds = cmp.Or(o.MaxSitemaps, DefaultSitemaps), cmp.Or(o.MaxFeeds, DefaultFeeds)
+	o.MaxSize, o.MaxURLs = cmp.Or(o.MaxSize, DefaultMaxSitemapSize), cmp.Or(o.MaxURLs, DefaultMaxSitemapURLs)
+	o.MaxNesting = cmp.Or(o.MaxNesting, DefaultMaxSitemapNesting)
+	o.MaxSitemaps, o.MaxFeeds = cmp.Or(o.MaxSitemaps, DefaultMaxSitemaps), cmp.Or(o.MaxFeeds, DefaultMaxFeeds)
 	if o.AllowFeed == nil {
 		o.AllowFeed = func(page, feed string) bool { return weburl.Host(page) == weburl.Host(feed) }
 	}

@@ -139,7 +139,7 @@ func TestSitemapLimitsAndDamage(t *testing.T) {
 		"/deep":       index("/deeper"),
 		"/deeper":     index("/no"),
 	})
-	result := Crawl(t, withSitemaps(extractors.SitemapOptions{MaxURLs: 2, MaxNesting: 1, MaxBytes: 400}), site.URL)
+	result := Crawl(t, withSitemaps(extractors.SitemapOptions{MaxURLs: 2, MaxNesting: 1, MaxSize: 400}), site.URL)
 	wantRequests(t, site, "/robots.txt / /long /torn /large /deep /deeper /a /b /c /d")
 	wantWarnings(t, result, "limit of 2 URLs", "/torn: it ends before", "limit of 400 bytes", "limit of 1 deep")
 }
@@ -213,7 +213,7 @@ func TestRecrawlReadsSitemapsAndFeedsAgain(t *testing.T) {
 func TestSitemapThatFailsMakesNoPageGone(t *testing.T) {
 	site := NewSite(t, Routes{"/": Page(), "/a": Page(), "/sitemap.xml": InTurn(urlset("/a"), Status(500), urlset())})
 	config := crawler.Config{
-		Middleware: middleware.Standard(middleware.Retries(0), extractors.Sitemaps(extractors.SitemapOptions{})),
+		Middleware: middleware.Standard(middleware.Retries(middleware.RetryOptions{Attempts: 1}), extractors.Sitemaps(extractors.SitemapOptions{})),
 		State:      storetest.NewMemory(),
 	}
 	Crawl(t, config, site.URL)

@@ -16,7 +16,7 @@ type mayIdentify struct{}
 // seeds' origins that ask for one. Other servers are told that there is none.
 func ClientCertificate(certificate tls.Certificate) crawler.Middleware {
 	if len(certificate.Certificate) == 0 || certificate.PrivateKey == nil {
-		return invalid(NameClientCert, errors.New("it needs a certificate and a private key"))
+		return invalid(NameClientCertificate, errors.New("it needs a certificate and a private key"))
 	}
 	choose := func(asked *tls.CertificateRequestInfo) (*tls.Certificate, error) {
 		if asked.Context().Value(mayIdentify{}) == nil {
@@ -24,7 +24,7 @@ func ClientCertificate(certificate tls.Certificate) crawler.Middleware {
 		}
 		return &certificate, nil
 	}
-	return crawler.Middleware{Name: NameClientCert, Adjustable: signedIn, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+	return crawler.Middleware{Name: NameClientCertificate, Adjustable: signedIn, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
 		crawl.AdjustTransport(func(base *http.Transport) {
 			if base.TLSClientConfig = base.TLSClientConfig.Clone(); base.TLSClientConfig == nil {
 				base.TLSClientConfig = new(tls.Config)

@@ -26,7 +26,7 @@ type GuardOptions struct {
 // Proxies are exempt, and so are the addresses to which a seed's host first resolves in the run,
 // on every port and under any name.
 func PrivateAddressGuard(options GuardOptions) crawler.Middleware {
-	return crawler.Middleware{Name: NamePrivateGuard, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) (err error) {
+	return crawler.Middleware{Name: NamePrivateAddressGuard, Start: func(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) (err error) {
 		g := newGuard()
 		crawl.GuardDials(g.permit)
 		if !options.Strict {
@@ -70,8 +70,11 @@ func (g *guard) permit(_ context.Context, host string, addrs []netip.Addr) ([]ne
 	if address := addrs[0].String(); address != host {
 		host += " (" + address + ")"
 	}
+	if g.seeds == nil { // in a strict crawl, the message is read by the service's users
+		return nil, crawler.Errorf(crawler.KindPrivateAddress, "%s is not on the public internet", host)
+	}
 	return nil, crawler.Errorf(crawler.KindPrivateAddress,
-		"%s is not on the public internet; to allow it, use --allow-private or leave out the %s middleware", host, NamePrivateGuard)
+		"%s is not on the public internet; to allow it, use --allow-private or leave out the %s middleware", host, NamePrivateAddressGuard)
 }
 
 func (g *guard) isSeed(host string) bool { return g.seeds != nil && g.seeds.has(host) }

@@ -41,7 +41,7 @@ const maxLabelled = 10_000
 // /users/sign_out and ?action=logoff, and any whose text is "Log out" or the like. A page about
 // the subject, such as /blog/logout-explained, is followed. Seeds are exempt.
 func AvoidLogout() crawler.Middleware {
-	return crawler.Middleware{Name: NameLogout, Adjustable: "on", Start: func(_ context.Context, _ *crawler.Crawl, m *crawler.Middleware) error {
+	return crawler.Middleware{Name: NameAvoidLogout, Adjustable: "on", Start: func(_ context.Context, _ *crawler.Crawl, m *crawler.Middleware) error {
 		links := &logoutLinks{labelled: map[string]bool{}}
 		m.Admit, m.Review = links.admit, links.review
 		return nil

@@ -50,7 +50,7 @@ func TestRetryAfter(t *testing.T) {
 		"date by another clock": crawlertest.Header("Date", "Mon, 01 Jan 1990 00:00:00 GMT", busy("Mon, 01 Jan 1990 00:01:30 GMT")),
 	} {
 		inBubble(t, name+" pauses the host with no retry left", func(t *testing.T) {
-			site, _ := crawlSite(t, fan(2, crawlertest.InTurn(answer, crawlertest.Page())), perHost(1), middleware.Retries(0))
+			site, _ := crawlSite(t, fan(2, crawlertest.InTurn(answer, crawlertest.Page())), perHost(1), middleware.Retries(middleware.RetryOptions{Attempts: 1}))
 			same(t, "pause", shortestGap(site.Hits("/0", "/1")).Round(time.Second), 90*time.Second)
 		})
 	}
@@ -86,12 +86,12 @@ func limited(rate float64, status int) http.Handler {
 func TestLearnsAnUnstatedRateLimit(t *testing.T) {
 	const pages = 100
 	// A 503 may be a broken page, so it teaches more slowly, and a page can need more retries.
-	for status, most := range map[int]struct{ retries, refused int }{429: {middleware.DefaultRetries, 40}, 503: {10, 100}} {
+	for status, most := range map[int]struct{ retries, refused int }{429: {middleware.DefaultAttempts - 1, 40}, 503: {10, 100}} {
 		for _, rate := range []float64{0.5, 2, 20, 100} {
 			for _, limit := range []int{1, 8, 16} {
 				inBubble(t, fmt.Sprint(status, " past ", rate, " a second, ", limit, " at once"), func(t *testing.T) {
 					began := time.Now()
-					_, result := crawlSite(t, fan(pages, limited(rate, status)), perHost(limit), middleware.Retries(most.retries))
+					_, result := crawlSite(t, fan(pages, limited(rate, status)), perHost(limit), middleware.Retries(middleware.RetryOptions{Attempts: 1 + most.retries}))
 					took, allowed := time.Since(began).Seconds(), pages/rate
 					if result.Failed > 0 || int(result.Retries) > most.refused || took > 2*allowed+3 {
 						t.Errorf("%d failed, %d were refused, and it took %.1f s where the limit allows %.1f", result.Failed, result.Retries, took, allowed)

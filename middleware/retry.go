@@ -3,7 +3,6 @@ package middleware
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -14,10 +13,10 @@ import (
 	"github.com/trawl/trawl/crawler"
 )
 
-// DefaultRetries is how many further attempts [Retry] makes unless told otherwise.
-const DefaultRetries = 3
+// DefaultAttempts is how many tries [Retries] gives a URL unless told otherwise, the first included.
+const DefaultAttempts = 4
 
-// RetryOptions configure [Retry].
+// RetryOptions configure [Retries].
 type RetryOptions struct {
 	// Attempts is the most tries at one URL, the first included, so 1 means no retry.
 	// The default is 4.
@@ -27,27 +26,19 @@ type RetryOptions struct {
 	FirstWait, MaxWait time.Duration
 }
 
-// Retries is [Retry] with n further attempts, which may be 0, and the default waits.
-func Retries(n int) crawler.Middleware {
-	if n < 0 {
-		return invalid(NameRetry, fmt.Errorf("the number of retries is negative: %d", n))
-	}
-	return Retry(RetryOptions{Attempts: min(n, math.MaxInt-1) + 1})
-}
-
-// Retry tries a request again, whatever its method, after a failure that may pass: the status
+// Retries tries a request again, whatever its method, after a failure that may pass: the status
 // 408, 429, 500, 502, 503 or 504, an error of kind dns, connect, timeout or protocol, or a TLS
 // handshake that was cut off. A name that DNS says does not exist is not retried, nor is any
 // other kind of error. No worker is occupied during a wait.
-func Retry(options RetryOptions) crawler.Middleware {
+func Retries(options RetryOptions) crawler.Middleware {
 	if err := errors.Join(
-		fill("Attempts", &options.Attempts, 1+DefaultRetries),
+		fill("Attempts", &options.Attempts, DefaultAttempts),
 		fill("FirstWait", &options.FirstWait, 500*time.Millisecond),
 		fill("MaxWait", &options.MaxWait, max(30*time.Second, options.FirstWait)),
 	); err != nil {
-		return invalid(NameRetry, err)
+		return invalid(NameRetries, err)
 	}
-	return crawler.Middleware{Name: NameRetry, Fetch: options.fetch}
+	return crawler.Middleware{Name: NameRetries, Fetch: options.fetch}
 }
 
 func (o RetryOptions) fetch(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {

@@ -44,7 +44,7 @@ func TestWhatIsRetried(t *testing.T) {
 
 func TestRetryWaitsGrowToTheirCap(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		site, _ := crawlSite(t, crawlertest.Routes{"/": crawlertest.Status(500)}, middleware.Retries(9))
+		site, _ := crawlSite(t, crawlertest.Routes{"/": crawlertest.Status(500)}, middleware.Retries(middleware.RetryOptions{Attempts: 10}))
 		hits, jittered := site.Hits("/"), false
 		same(t, "requests", len(hits), 10)
 		for i := 1; i < len(hits); i++ {
@@ -68,7 +68,7 @@ func TestHandshakeThatIsCutOffIsRetried(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
-	retry := middleware.Retry(middleware.RetryOptions{FirstWait: time.Millisecond})
+	retry := middleware.Retries(middleware.RetryOptions{FirstWait: time.Millisecond})
 	result := crawlertest.Crawl(t, crawler.Config{Middleware: []crawler.Middleware{retry}}, "https://"+listener.Addr().String())
 	same(t, "retries", result.Retries, 3)
 }

@@ -17,7 +17,7 @@ import (
 // DefaultMaxCrawlDelay is the longest Crawl-delay that [Robots] waits for unless told otherwise.
 const DefaultMaxCrawlDelay = 5 * time.Minute
 
-// DefaultMaxRobotsSize is how many bytes of a robots.txt [Robots] reads unless told otherwise.
+// DefaultMaxRobotsSize is how many bytes of a robots.txt [Robots] reads unless told otherwise: 512 KiB.
 const DefaultMaxRobotsSize = robots.MaxSize
 
 const (

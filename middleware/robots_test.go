@@ -96,7 +96,7 @@ func TestRobotsOverTime(t *testing.T) {
 	} {
 		inBubble(t, name, func(t *testing.T) {
 			var got []error
-			site, _ := crawlSite(t, withRobots(c.robots), middleware.Retries(0), middleware.MaxDepth(0),
+			site, _ := crawlSite(t, withRobots(c.robots), middleware.Retries(middleware.RetryOptions{Attempts: 1}), middleware.MaxDepth(0),
 				middleware.Politeness(middleware.PolitenessOptions{PerHost: 1}), later(c.wait, &got, "http://site.test/open", "http://site.test/private"))
 			same(t, "outcomes", fmt.Sprint(got), "[<nil> robots: robots.txt forbids it: Disallow: /private]")
 			same(t, "requests for robots.txt", len(site.Hits("/robots.txt")), c.requests)

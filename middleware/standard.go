@@ -10,29 +10,29 @@ import (
 
 // The names of this package's middleware, for [Without] and in [crawler.Stats.TurnedAway].
 const (
-	NameDropParams   = "drop-params"
-	NameScope        = "scope"
-	NameExclude      = "exclude"
-	NameInclude      = "include"
-	NameTraps        = "traps"
-	NameMaxDepth     = "depth"
-	NameMaxPages     = "max-pages"
-	NameMaxTime      = "max-time"
-	NamePrivateGuard = "private-address"
-	NameHeaders      = "headers"
-	NameUserAgent    = "user-agent"
-	NameRobots       = "robots"
-	NameRetry        = "retry"
-	NamePoliteness   = "politeness"
-	NameCookies      = "cookies"
-	NameLogout       = "logout"
-	NameMobile       = "mobile"
-	NameLogin        = "login"
-	NameBotWalls     = "bot-walls"
-	NamePassword     = "password"
-	NameBearer       = "bearer"
-	NameClientCert   = "client-certificate"
-	NameProxies      = "proxies"
+	NameDropParams          = "drop-params"
+	NameScope               = "scope"
+	NameExclude             = "exclude"
+	NameInclude             = "include"
+	NameTraps               = "traps"
+	NameMaxDepth            = "depth"
+	NameMaxPages            = "max-pages"
+	NameMaxTime             = "max-time"
+	NamePrivateAddressGuard = "private-address"
+	NameHeaders             = "headers"
+	NameUserAgent           = "user-agent"
+	NameRobots              = "robots"
+	NameRetries             = "retry"
+	NamePoliteness          = "politeness"
+	NameCookies             = "cookies"
+	NameAvoidLogout         = "logout"
+	NameMobile              = "mobile"
+	NameLogin               = "login"
+	NameBotWalls            = "bot-walls"
+	NamePassword            = "password"
+	NameBearer              = "bearer"
+	NameClientCertificate   = "client-certificate"
+	NameProxies             = "proxies"
 )
 
 // Standard returns the middleware of a well-behaved crawl, each with its defaults, together with
@@ -46,7 +46,7 @@ const (
 //   - [MaxPages], [MaxTime] and [PrivateAddressGuard]*, whose places do not matter.
 //   - [Headers], [UserAgent]* and [Mobile], so that robots.txt is read for the name that is sent.
 //   - [Robots]*, outside the retries because a refusal is final.
-//   - [Retry]*, then [Politeness]*, which has to see the answers that are retried.
+//   - [Retries]*, then [Politeness]*, which has to see the answers that are retried.
 //   - The browser, if there is one, then the rest of yours, in the order given. They see each
 //     real attempt, and their errors can cause a retry or slow the host.
 //   - [Login] and [BotWalls]*, so that yours are not handed a login page or a challenge as content.
@@ -61,7 +61,7 @@ func Standard(more ...crawler.Middleware) []crawler.Middleware {
 	all := slices.Clone(more)
 	standards := []crawler.Middleware{
 		Scope(ScopeHost), Traps(TrapOptions{}), PrivateAddressGuard(GuardOptions{}), UserAgent(""),
-		Robots(RobotsOptions{}), Retry(RetryOptions{}), Politeness(PolitenessOptions{}), BotWalls(BotWallOptions{}), Cookies(CookieOptions{}),
+		Robots(RobotsOptions{}), Retries(RetryOptions{}), Politeness(PolitenessOptions{}), BotWalls(BotWallOptions{}), Cookies(CookieOptions{}),
 	}
 	if slices.ContainsFunc(more, func(m crawler.Middleware) bool { return m.Adjustable == signedIn }) {
 		standards = append(standards, AvoidLogout())
@@ -79,9 +79,9 @@ func place(m crawler.Middleware) int {
 	const rewriters, others = "/rewriters", "/others" // no name has a slash
 	const browser = "render"                          // of package browser, which this one must not link
 	order := []string{
-		NameDropParams, rewriters, NameScope, NameExclude, NameInclude, NameTraps, NameLogout, NameMaxDepth, NameMaxPages, NameMaxTime,
-		NamePrivateGuard, NameHeaders, NameUserAgent, NameMobile, NameRobots, NameRetry, NamePoliteness, browser, others,
-		NameLogin, NameBotWalls, NameBearer, NamePassword, NameClientCert, NameCookies, NameProxies,
+		NameDropParams, rewriters, NameScope, NameExclude, NameInclude, NameTraps, NameAvoidLogout, NameMaxDepth, NameMaxPages, NameMaxTime,
+		NamePrivateAddressGuard, NameHeaders, NameUserAgent, NameMobile, NameRobots, NameRetries, NamePoliteness, browser, others,
+		NameLogin, NameBotWalls, NameBearer, NamePassword, NameClientCertificate, NameCookies, NameProxies,
 	}
 	if i := slices.Index(order, m.Name); i >= 0 {
 		return i

@@ -44,7 +44,7 @@ func (g *replayFlags) apply(p *plan) error {
 		return fmt.Errorf("--replay %s: it must be a regular file, since it is read in any order", g.path)
 	}
 	p.config.Unpaced = true
-	p.without = append(p.without, middleware.NameRetry)
+	p.without = append(p.without, middleware.NameRetries)
 
 	var archive *warc.Transport
 	p.hooks = append(p.hooks, func(ctx context.Context, _ *crawler.Crawler) (cleanup func() error, err error) {

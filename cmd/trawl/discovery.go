@@ -18,12 +18,12 @@ type discoveryFlags struct {
 }
 
 func (g *discoveryFlags) register(cmd *cobra.Command) {
-	g.limits = extractors.SitemapOptions{MaxBytes: extractors.DefaultSitemapBytes, MaxURLs: extractors.DefaultSitemapURLs, MaxFeeds: extractors.DefaultFeeds}
+	g.limits = extractors.SitemapOptions{MaxSize: extractors.DefaultMaxSitemapSize, MaxURLs: extractors.DefaultMaxSitemapURLs, MaxFeeds: extractors.DefaultMaxFeeds}
 	f := section(cmd, "Scope")
 	f.toggle("sitemaps", "", &g.sitemaps, "Also take URLs from the sitemaps that robots.txt names, else from /sitemap.xml, and from the feeds that pages announce.")
 	f.toggle("assets", "", &g.assets, "Also fetch images, scripts, style sheets and what they refer to, within the scope.")
 	f = section(cmd, "Limits")
-	f.add("max-sitemap-size", "", size(&g.limits.MaxBytes), "How much of one sitemap or feed is read, after decompression.")
+	f.add("max-sitemap-size", "", size(&g.limits.MaxSize), "How much of one sitemap or feed is read, after decompression.")
 	f.add("max-sitemap-urls", "", count(&g.limits.MaxURLs, 1), "How many URLs are taken from one sitemap or feed.")
 	f.add("max-feeds", "", count(&g.limits.MaxFeeds, 1), "How many feeds are read for one site.")
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -24,7 +25,7 @@ type requestFlags struct {
 }
 
 func (g *requestFlags) register(cmd *cobra.Command) {
-	g.header, g.timeout, g.retries = http.Header{}, crawler.DefaultTimeout, middleware.DefaultRetries
+	g.header, g.timeout, g.retries = http.Header{}, crawler.DefaultTimeout, middleware.DefaultAttempts-1
 	f := section(cmd, "Requests")
 	f.add("user-agent", "", single("TEXT", &g.userAgent, "trawl/VERSION", headerValue), "The User-Agent. Its product name chooses the rules in robots.txt.")
 	f.add("header", "H", &value{kind: "'NAME: VALUE'", set: g.addHeader, repeats: true, pair: ": "}, "A header to send, to the seeds' origins only.")
@@ -35,7 +36,7 @@ func (g *requestFlags) register(cmd *cobra.Command) {
 
 func (g *requestFlags) apply(p *plan) error {
 	p.config.Timeout = g.timeout
-	p.use(middleware.Retries(g.retries))
+	p.use(middleware.Retries(middleware.RetryOptions{Attempts: min(g.retries, math.MaxInt-1) + 1}))
 	if g.userAgent != "" {
 		p.use(middleware.UserAgent(g.userAgent))
 	}

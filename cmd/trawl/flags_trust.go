@@ -30,7 +30,7 @@ func (g *trustFlags) register(cmd *cobra.Command) {
 
 func (g *trustFlags) apply(p *plan) error {
 	if g.allowPrivate {
-		p.without = append(p.without, middleware.NamePrivateGuard)
+		p.without = append(p.without, middleware.NamePrivateAddressGuard)
 	}
 	if g.insecure {
 		p.adjustTLS(func(config *tls.Config) { config.InsecureSkipVerify = true })

@@ -82,7 +82,7 @@ func TestACrashCostsOneAttempt(t *testing.T) {
 func TestAHangCostsOneAttempt(t *testing.T) {
 	t.Parallel()
 	site := ct.NewSite(t, ct.Routes{"/hang": ct.HTML(`<script>for (;;);</script>`), "*": app(`show('Fine')`)})
-	config := rendering(t, browser.Options{Timeout: 6 * time.Second, Tabs: 1}, middleware.Retries(0))
+	config := rendering(t, browser.Options{Timeout: 6 * time.Second, Tabs: 1}, middleware.Retries(middleware.RetryOptions{Attempts: 1}))
 	// A page behind it waits for the only tab for longer than its own timeout.
 	result := ct.Crawl(t, config, seeds(site, "/hang", "/a", "/b")...)
 	if err := result.Record(site.URL + "/hang").Error; !err.Is(crawler.KindTimeout) {

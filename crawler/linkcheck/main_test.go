@@ -26,7 +26,7 @@ type result struct {
 
 func check(t *testing.T, site *ct.Site, options linkcheck.Options, more ...crawler.Middleware) result {
 	t.Helper()
-	config := ct.Confine(crawler.Config{Middleware: middleware.Standard(append(more, middleware.Retries(0))...)})
+	config := ct.Confine(crawler.Config{Middleware: middleware.Standard(append(more, middleware.Retries(middleware.RetryOptions{Attempts: 1}))...)})
 	report, _, err := linkcheck.Run(t.Context(), config, options, site.URL)
 	if err != nil {
 		t.Fatal(err)

@@ -34,7 +34,7 @@ func main() {
 
 func run(ctx context.Context, out io.Writer, urls []string, concurrency int, timeout time.Duration) error {
 	c, err := crawler.New(crawler.Config{
-		Middleware:  middleware.Standard(middleware.Retries(0)),
+		Middleware:  middleware.Standard(middleware.Retries(middleware.RetryOptions{Attempts: 1})),
 		Concurrency: concurrency,
 		Timeout:     timeout,
 	})

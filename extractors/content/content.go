@@ -42,7 +42,7 @@ func Extract(document *html.Node, pageURL string) *Content {
 
 // Of returns the main content of an HTML page, which is found once for all plugins.
 func Of(p *crawler.Page) (*Content, error) {
-	return crawler.Shared(p, func(p *crawler.Page) (*Content, error) {
+	return crawler.PageLocal(p, func(p *crawler.Page) (*Content, error) {
 		document, err := p.Document()
 		if err != nil {
 			return nil, fmt.Errorf("main content: %w", err)

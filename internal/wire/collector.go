@@ -62,6 +62,7 @@ func bareCollector() *colly.Collector {
 // the real request and response.
 func (c *collector) watch(setUp func(*colly.Collector)) error {
 	c.watched = true
+	c.ParseHTTPErrorResponse = false // colly's default, which keeps error pages from OnHTML
 	c.OnRequest(c.showRequest)
 	c.OnResponseHeaders(showHeader)
 	c.OnResponse(c.showBody)
@@ -96,7 +97,7 @@ func (c *collector) run(x *exchange) (err error) {
 		// A colly debugger reports the URL before showRequest can set it.
 		shown := printable(x.url)
 		shown.User = nil // colly's errors quote the URL
-		address, context = shown.String(), colly.NewContext()
+		address, context = shown.String(), contextOf(x.req)
 		context.Put(pageKey, &page{exchange: x, follow: x.req.Follow})
 	}
 	err = c.Request(x.method(), address, x, context, c.header(x.req))
@@ -146,7 +147,7 @@ func (c *collector) showRequest(r *colly.Request) {
 	}
 	view := c.follower.blank
 	view.URL, view.Headers, view.Ctx = r.URL, r.Headers, r.Ctx
-	view.Method, view.Host, view.Depth, view.ID = r.Method, r.Host, r.Depth, r.ID
+	view.Method, view.Host, view.Depth, view.ID = r.Method, r.Host, x.req.Depth+1, r.ID
 	view.Body = bodyOf(x.req)
 	*view.URL = printable(x.url)
 	*r = view
@@ -160,9 +161,10 @@ func bodyOf(req *Request) io.Reader {
 	return bytes.NewReader(req.Body)
 }
 
-// showHeader gives colly the header that seam kept from net/http's client.
+// showHeader gives colly the status and header that seam kept from it.
 func showHeader(r *colly.Response) {
 	if x := pageOf(r.Ctx).exchange; x != nil {
+		r.StatusCode = x.res.Status
 		for name, values := range x.res.Header {
 			(*r.Headers)[name] = slices.Clone(values)
 		}
@@ -205,7 +207,8 @@ func transcode(r *colly.Response) {
 type seam struct{}
 
 // RoundTrip answers with no header, so that net/http's client finds no
-// Location to parse or follow.
+// Location to parse or follow. A status that is no failure becomes 200, since
+// colly would take a redirect or a 304 to OnError.
 func (seam) RoundTrip(req *http.Request) (*http.Response, error) {
 	x, ok := req.Body.(*exchange)
 	if !ok {
@@ -218,5 +221,9 @@ func (seam) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := x.send(header); err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: x.res.Status, Header: shown, Body: x, Uncompressed: true}, nil
+	status := x.res.Status
+	if status < http.StatusBadRequest {
+		status = http.StatusOK
+	}
+	return &http.Response{StatusCode: status, Header: shown, Body: x, Uncompressed: true}, nil
 }

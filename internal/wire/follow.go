@@ -71,6 +71,7 @@ func divert(r *colly.Request) {
 		}
 	}
 	r.Abort()
+	carryContext(r.Ctx, &next)
 	// colly's defaults are not the caller's wishes.
 	if next.Header.Get("User-Agent") == "" {
 		next.Header.Del("User-Agent")
@@ -103,10 +104,10 @@ func withoutCredentials(address string) string {
 
 // Element returns the colly.Response from which to build the elements of a
 // page. Visiting from its Request calls follow, resolving against base, or
-// req.URL if base is empty. The caller sets Body and Request.Depth. res need
+// req.URL if base is empty. The caller sets Body. res need
 // not have come from Do.
 func (c *Client) Element(req *Request, res *Response, base string, follow func(Request)) *colly.Response {
-	context := colly.NewContext()
+	context := contextOf(req)
 	if res.context != nil {
 		context = res.context.Clone()
 	}
@@ -124,7 +125,7 @@ func (c *Client) Element(req *Request, res *Response, base string, follow func(R
 	view.URL = &url.URL{}
 	_ = parseURL(req.URL, view.URL) // left empty, it resolves no link
 	*view.URL = printable(*view.URL)
-	view.Method, view.Host, view.Depth = cmp.Or(req.Method, http.MethodGet), view.URL.Host, 0
+	view.Method, view.Host, view.Depth = cmp.Or(req.Method, http.MethodGet), view.URL.Host, req.Depth+1
 	view.Headers, view.Body, view.Ctx = &sent, bodyOf(req), context
 	return &colly.Response{StatusCode: res.Status, Ctx: context, Request: &view, Headers: &header}
 }

@@ -18,6 +18,12 @@ type Request struct {
 	MaxBody int64
 	// Truncate keeps the first MaxBody bytes of a longer body instead of failing.
 	Truncate bool
+	// Depth is the number of links from a seed. colly's callbacks see one more, as colly counts from 1.
+	Depth int
+	// Data holds the strings of the request's colly.Context, each under [ContextPrefix] and its key.
+	Data map[string]string
+	// Uncarried is, in a request given to Follow, a key of the colly.Context whose value is no string.
+	Uncarried string
 	// Follow receives what colly callbacks visit or post. Nil drops it.
 	Follow func(Request)
 }

@@ -44,7 +44,7 @@ func fixtureCrawler(t *testing.T, mode crawler.Mode, changes crawlertest.Routes)
 	}
 	return crawlertest.New(t, crawler.Config{
 		State: New("state"), Mode: mode, Concurrency: 1, Transport: site.Transport, Sinks: []crawler.Sink{out},
-		Middleware: middleware.Standard(middleware.Retry(middleware.RetryOptions{FirstWait: time.Second})),
+		Middleware: middleware.Standard(middleware.Retries(middleware.RetryOptions{FirstWait: time.Second})),
 		Extractors: []crawler.Extractor{extractors.Links()},
 	}), site
 }
