@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
+	"strings"
 
 	"github.com/gocolly/colly/v2"
 
@@ -84,4 +86,88 @@ func ExamplePage_FollowRequest() {
 		panic(err)
 	}
 	// Output: Tea was linked as /tea
+}
+
+func ExampleCrawler_Add() {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "<title>Results for %q</title>", r.PostFormValue("q"))
+	}))
+	defer site.Close()
+
+	c, err := crawler.New(crawler.Config{Middleware: middleware.Standard()})
+	if err != nil {
+		panic(err)
+	}
+	err = c.Add(crawler.Request{
+		Method: http.MethodPost, URL: site.URL + "/search", Body: []byte("q=tea"),
+		Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}},
+	})
+	if err != nil {
+		panic(err)
+	}
+	for record, err := range c.Records(context.Background()) {
+		fmt.Println(record.Method, record.Title, err)
+	}
+	// Output: POST Results for "tea" <nil>
+}
+
+func ExampleMiddleware() {
+	site := shop()
+	defer site.Close()
+
+	sober := crawler.Middleware{Name: "sober", Admit: func(req *crawler.Request) error {
+		if strings.HasSuffix(req.URL, "/rum") {
+			return errors.New("no spirits")
+		}
+		return nil
+	}}
+	c, err := crawler.New(crawler.Config{Middleware: middleware.Standard(sober), Extractors: []crawler.Extractor{extractors.Links()}})
+	if err != nil {
+		panic(err)
+	}
+	summary, err := c.Run(context.Background(), site.URL)
+	fmt.Println(summary.Pages, summary.TurnedAway, err)
+	// Output: 2 map[sober:1] <nil>
+}
+
+// colly's own callbacks see each exchange, robots.txt included.
+func ExampleConfig_collector() {
+	site := shop()
+	defer site.Close()
+
+	c, err := crawler.New(crawler.Config{
+		Middleware: middleware.Standard(),
+		Collector: func(c *colly.Collector) {
+			c.OnRequest(func(r *colly.Request) { fmt.Println(r.Method, r.URL.Path) })
+		},
+	})
+	if err != nil {
+		panic(err)
+	}
+	if _, err := c.Run(context.Background(), site.URL+"/tea"); err != nil {
+		panic(err)
+	}
+	// Output:
+	// GET /robots.txt
+	// GET /tea
+}
+
+func ExampleCrawler_Summary() {
+	site := shop()
+	defer site.Close()
+
+	c, err := crawler.New(crawler.Config{
+		Middleware: middleware.Standard(middleware.MaxPages(1)),
+		Extractors: []crawler.Extractor{extractors.Must(extractors.Follow("a"))},
+	})
+	if err != nil {
+		panic(err)
+	}
+	for record, err := range c.Records(context.Background(), site.URL) {
+		fmt.Println(record.Status, err)
+	}
+	fmt.Println(c.Summary().Reason, c.Summary().Pending)
+	// Output:
+	// 200 <nil>
+	// page limit 2
 }

@@ -4,9 +4,15 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http/httptest"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/crawlertest"
+	"github.com/trawl/trawl/extractors"
+	"github.com/trawl/trawl/middleware"
 	"github.com/trawl/trawl/sinks"
 )
 
@@ -22,7 +28,7 @@ func ExampleJSONL() {
 	// Output: {"url":"https://shop.example/","status":200,"depth":0,"title":"Tea & cake"}
 }
 
-func ExampleItems() {
+func ExampleItemsOnly() {
 	type Product struct {
 		Name  string  `json:"name"`
 		Price float64 `json:"price,omitempty"`
@@ -56,4 +62,34 @@ func ExampleFunc() {
 		log.Print(err)
 	}
 	// Output: https://shop.example/slow timeout
+}
+
+func ExampleFile() {
+	ctx := context.Background()
+	site := httptest.NewServer(crawlertest.Routes{"/": crawlertest.Page("/tea", "/rum"), "/tea": crawlertest.Page()})
+	defer site.Close()
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+
+	file, err := sinks.File(filepath.Join(dir, "shop.jsonl"))
+	if err != nil {
+		panic(err)
+	}
+	c, err := crawler.New(crawler.Config{
+		Middleware: middleware.Standard(),
+		Extractors: []crawler.Extractor{extractors.Links()},
+		Sinks:      []crawler.Sink{file},
+	})
+	if err != nil {
+		panic(err)
+	}
+	if _, err := c.Run(ctx, site.URL); err != nil {
+		panic(err)
+	}
+	lines, err := os.ReadFile(file.Name())
+	fmt.Println(strings.Count(string(lines), "\n"), "records", err)
+	// Output: 3 records <nil>
 }
