@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/sinks/parquet"
@@ -19,10 +18,6 @@ func sqliteOutput(_ *plan, d destination) (output, error) {
 	}}, nil
 }
 
-func isPostgresOutput(target string) bool {
-	return strings.HasPrefix(target, "postgres://") || strings.HasPrefix(target, "postgresql://")
-}
-
 func postgresOutput(_ *plan, d destination) (output, error) {
 	name, err := postgres.Name(d.target)
 	return output{name: name, tables: true, open: func(ctx context.Context) (crawler.Sink, error) {
@@ -36,6 +31,20 @@ func withoutRepeatedItems(outputs []output) []output {
 		return items.tables && items.flag == "items" &&
 			slices.ContainsFunc(outputs, func(out output) bool { return out.flag == "out" && out.place() == items.place() })
 	})
+}
+
+// repeatedDatabase finds, among outputs that are open, the one that writes to the same PostgreSQL
+// tables as the last. It returns -1 if there is none.
+func repeatedDatabase(ctx context.Context, opened []crawler.Sink) (int, error) {
+	last, ok := opened[len(opened)-1].(*postgres.Sink)
+	for i := 0; ok && i < len(opened)-1; i++ {
+		if earlier, ok := opened[i].(*postgres.Sink); ok {
+			if same, err := last.SharesTables(ctx, earlier); same || err != nil {
+				return i, err
+			}
+		}
+	}
+	return -1, nil
 }
 
 func isParquet(target string) bool { return hasEnding(target, ".parquet") }

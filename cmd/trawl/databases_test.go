@@ -12,7 +12,9 @@ import (
 
 func TestADatabaseForBothFlagsHoldsEachItemOnce(t *testing.T) {
 	site, database := crawlertest.NewSite(t, crawlertest.Tree(5, 2)), pgtest.Database(t)
-	trawl(t, "crawl", site.URL, "--field", "name=title", "-o", database, "--items", database).want(0)
+	alias := pgtest.NewProxy(t, database).URL + "&pool_max_conns=2"
+	trawl(t, "crawl", site.URL, "-o", database, "-o", alias).want(statusUsage, "given twice")
+	trawl(t, "crawl", site.URL, "--field", "name=title", "--items", alias, "-o", database, "--items", database).want(0)
 	counts := pgtest.Column[int](t, database, "select count(*) from pages union all select count(name) from items")
 	if !slices.Equal(counts, []int{5, 5}) {
 		t.Errorf("pages and items number %v", counts)

@@ -35,7 +35,7 @@ func outputKinds() []outputKind {
 	return []outputKind{
 		{".jsonl, .json or .csv (each also .gz)", isTextFile, textOutput},
 		{".db or .sqlite", isSQLiteOutput, sqliteOutput},
-		{"postgres://…", isPostgresOutput, postgresOutput},
+		{"postgres://…", isPostgresURL, postgresOutput},
 		{".parquet", isParquet, parquetOutput},
 		{".warc.gz", isArchive, archiveOutput},
 		{"DIR/ for the bodies as files", isFolder, folderOutput},

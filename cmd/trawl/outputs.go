@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/trawl/trawl/crawler"
 )
@@ -41,11 +43,40 @@ func checkOutputs(outputs []output, inputs []input, redirected fs.FileInfo) erro
 		}
 		for j, earlier := range outputs[:i] {
 			if os.SameFile(existing[i], existing[j]) || out.place() == earlier.place() {
-				return fmt.Errorf("--%s %s: it is given twice, first as --%s %s", out.flag, out.name, earlier.flag, earlier.name)
+				return out.repeats(earlier)
 			}
 		}
 	}
 	return nil
+}
+
+func (o output) repeats(earlier output) error {
+	return fmt.Errorf("--%s %s: it is given twice, first as --%s %s", o.flag, o.name, earlier.flag, earlier.name)
+}
+
+// openOutputs returns the sinks that it opened, for the caller to close even after an error.
+// Only a server can tell that two URLs are one database, so that is looked for here.
+func openOutputs(ctx context.Context, outputs []output) (opened []crawler.Sink, err error) {
+	var kept []output
+	// An --items database gives way to an --out, so those come first.
+	for _, out := range slices.SortedStableFunc(slices.Values(outputs), func(a, b output) int { return strings.Compare(b.flag, a.flag) }) {
+		sink, err := out.open(ctx)
+		if err != nil {
+			return opened, err
+		}
+		opened = append(opened, sink)
+		switch i, err := repeatedDatabase(ctx, opened); {
+		case err != nil:
+			return opened, fmt.Errorf("--%s %s: %w", out.flag, out.name, err)
+		case i < 0:
+			kept = append(kept, out)
+		case kept[i].flag == out.flag:
+			return opened, usageError{out.repeats(kept[i])}
+		default:
+			_, opened = sink.Close(), opened[:len(kept)] // it wrote nothing
+		}
+	}
+	return opened, nil
 }
 
 // place is the same for two spellings of an output that does not exist yet.
