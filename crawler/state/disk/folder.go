@@ -29,7 +29,7 @@ var errNoCrawl = fmt.Errorf("no crawl is kept there: %w", fs.ErrNotExist)
 
 // claimFolder checks that dir is ours and locks it: for itself to write, or among readers.
 func claimFolder(dir string, access store.Access) (io.Closer, error) {
-	marked, err := inspect(dir)
+	marked, err := inspect(dir, access)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func lockError(err error, advice string) error {
 }
 
 // inspect reports whether dir holds a state. It fails if dir holds something else.
-func inspect(dir string) (marked bool, err error) {
+func inspect(dir string, access store.Access) (marked bool, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
@@ -87,7 +87,11 @@ func inspect(dir string) (marked bool, err error) {
 		}
 	}
 	if !marked && foreign != "" {
-		return false, fmt.Errorf("it is not a trawl state and is not empty (it holds %q): choose a new or empty folder", foreign)
+		advice := "choose a new or empty folder"
+		if access == store.ReadOnly {
+			advice = "name the folder that the crawl was kept in"
+		}
+		return false, fmt.Errorf("it is not a trawl state and is not empty (it holds %q): %s", foreign, advice)
 	}
 	return marked, nil
 }
