@@ -100,12 +100,9 @@ func (p *plan) crawl(ctx context.Context, extra crawler.Sink, more ...hook) (sum
 			}
 		}
 	}()
-	for _, out := range p.outputs {
-		sink, err := out.open(ctx)
-		if err != nil {
-			return summary, err
-		}
-		config.Sinks = append(config.Sinks, sink)
+	opened, err := openOutputs(ctx, p.outputs)
+	if config.Sinks = append(config.Sinks, opened...); err != nil {
+		return summary, err
 	}
 	for _, adjust := range p.adjustments {
 		config = adjust(config)
