@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html/charset"
@@ -23,13 +24,19 @@ func (p *Page) peekText() []byte {
 	p.text, p.decoded = p.Response.body, true
 	// RFC 8259 §8.1: JSON is always UTF-8.
 	if !strings.HasSuffix(p.Response.MediaType(), "json") {
-		if enc, name, _ := charset.DetermineEncoding(p.text, p.Response.Header.Get("Content-Type")); name != "utf-8" {
+		enc, name, certain := charset.DetermineEncoding(p.text, p.Response.Header.Get("Content-Type"))
+		if name != "utf-8" && (certain || !isUndeclaredUTF8(p.text)) {
 			p.encoding = enc
 			p.text, _ = enc.NewDecoder().Bytes(p.text) // these decoders replace what they cannot read
 		}
 	}
 	p.text = bytes.TrimPrefix(p.text, []byte("\uFEFF"))
 	return p.text
+}
+
+// isUndeclaredUTF8 judges by the whole body, where package charset looks only at its first kilobyte.
+func isUndeclaredUTF8(body []byte) bool {
+	return !bytes.Contains(bytes.ToLower(body[:min(len(body), 1024)]), []byte("charset")) && utf8.Valid(body)
 }
 
 // Document returns the page's DOM, which is built on first use and shared by all plugins: clone

@@ -89,6 +89,9 @@ func XPath(source string) (_ *Selector, err error) {
 func JSONPath(source string) (*Selector, error) {
 	path, err := jsonpath.Parse(source)
 	if err != nil {
+		if strings.ContainsAny(source, "-@:") && !strings.Contains(source, "[") {
+			err = fmt.Errorf("%w; a name with a sign in it is written as in $['next-page']", err)
+		}
 		return nil, fmt.Errorf("JSONPath %#q: %w", source, err)
 	}
 	return &Selector{source: source, path: path}, nil

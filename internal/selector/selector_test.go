@@ -71,11 +71,30 @@ func TestAll(t *testing.T) {
 }
 
 func TestBadSelectorsAreRefused(t *testing.T) {
-	for _, source := range []string{"", "a[", "a@", "a::text", "a@b c", "$.[", "//a[", "//a]", "nonsense(1)", "li >"} {
+	for _, source := range []string{"", "a[", "a@", "a::text", "a@b c", "$.[", "$.next-page", "//a[", "//a]", "nonsense(1)", "li >"} {
 		if _, err := Parse(source); err == nil || !strings.Contains(err.Error(), source) {
 			t.Errorf("%q: error %v", source, err)
 		}
 	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, source := range []string{`a[href$="@b.c"]@data-x`, "count(//li)", "./dc:creator", "$.o[?@ > 1]"} {
+		f.Add(source)
+	}
+	all := documents(f)
+	f.Fuzz(func(t *testing.T, source string) {
+		s, err := Parse(source)
+		if err != nil || s.xpath { // the library may panic on one, which fails only its page
+			return
+		}
+		for kind, root := range all {
+			first, ok := s.First(root)
+			if matches := s.All(root); ok != (len(matches) > 0) || ok && first.Text() != matches[0].Text() {
+				t.Errorf("in %s, the first match of %q is not the first of all", kind, source)
+			}
+		}
+	})
 }
 
 func FuzzParseXML(f *testing.F) {
