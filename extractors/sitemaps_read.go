@@ -35,7 +35,7 @@ func (d *discovery) read(ctx context.Context, l listing) {
 	}
 
 	// The byte past the limit tells the parser that there was more.
-	res, err := d.crawl.Fetch(ctx, crawler.Request{URL: l.URL, MaxBody: d.MaxBytes + 1, Truncate: true}, 0)
+	res, err := d.crawl.Fetch(ctx, crawler.Request{URL: l.URL, MaxBody: d.MaxSize + 1, Truncate: true}, 0)
 	if ctx.Err() == nil && mayPass(res, err) {
 		d.crawl.MarkIncomplete()
 	}
@@ -120,7 +120,7 @@ func (d *discovery) take(ctx context.Context, from listing, file []byte) error {
 		pages, skipped = pages[:0], cmp.Or(err, skipped)
 		return err == nil && ctx.Err() == nil
 	}
-	err := sitemap.Read(bytes.NewReader(file), sitemap.Limits{Bytes: d.MaxBytes, URLs: d.MaxURLs}, func(e sitemap.Entry) bool {
+	err := sitemap.Read(bytes.NewReader(file), sitemap.Limits{Bytes: d.MaxSize, URLs: d.MaxURLs}, func(e sitemap.Entry) bool {
 		entries++
 		url, err := weburl.Resolve(from.URL, e.URL)
 		switch {
@@ -148,7 +148,7 @@ func (d *discovery) take(ctx context.Context, from listing, file []byte) error {
 	flush()
 	d.enqueue(d.claim(ctx, children...)...)
 	if err != nil && entries > 0 {
-		return fmt.Errorf("%w (%d entries were read)", err, entries)
+		return fmt.Errorf("%w (entries read: %d)", err, entries)
 	}
 	return cmp.Or(err, skipped)
 }

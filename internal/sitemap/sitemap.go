@@ -97,6 +97,9 @@ func Read(file io.Reader, limits Limits, yield func(Entry) bool) error {
 	if past != nil {
 		return past
 	}
+	if errors.Is(source.err, io.ErrUnexpectedEOF) {
+		return errors.New("its gzip data is cut short")
+	}
 	if source.failed() {
 		return source.err
 	}

@@ -64,7 +64,7 @@ func readXML(in *bufio.Reader, emit func(Entry) bool) error {
 	// A decoder is of no use after an error, but it does not read ahead, so a new one can go on.
 	for faults := 0; !r.stopped && faults < maxFaults; faults++ {
 		decoder := xml.NewDecoder(in)
-		decoder.Strict, decoder.CharsetReader = false, transcode
+		decoder.Strict, decoder.Entity, decoder.CharsetReader = false, xml.HTMLEntity, transcode
 		err := r.consume(decoder)
 		if err == nil || errors.Is(err, io.EOF) {
 			break
@@ -125,6 +125,10 @@ func (r *xmlReader) start(e xml.StartElement) {
 	switch {
 	case r.kind == "":
 		r.findRoot(e)
+	case len(r.open) == 0 && (r.kind == URLSet && e.Name.Local == "sitemap" || r.kind == Index && e.Name.Local == "url"):
+		// Where a generator has chosen the wrong root, the entries say what they are.
+		r.kind, r.entryName = map[string]Kind{"sitemap": Index, "url": URLSet}[e.Name.Local], e.Name.Local
+		fallthrough
 	case e.Name.Local == r.entryName && (len(r.open) == 0 || e.Name == r.open[0]):
 		r.endEntry() // in case the last one was never closed
 		r.open, r.current = append(r.open, e.Name), fields{base: join(r.base, attribute(e, "base"))}
@@ -173,10 +177,11 @@ func (r *xmlReader) end(name xml.Name) {
 		if open != name {
 			continue
 		}
-		if depth == 0 {
+		if (depth == 1 || depth == 0 && len(r.open) == 2) && !r.spoilt {
+			r.endField(r.open[1])
+		}
+		if r.open = r.open[:depth]; depth == 0 {
 			r.endEntry()
-		} else if r.open = r.open[:depth]; depth == 1 && !r.spoilt {
-			r.endField(name)
 		}
 		return
 	}
