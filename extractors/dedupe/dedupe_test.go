@@ -54,6 +54,14 @@ func inOrder(m ...crawler.Middleware) crawler.Config {
 func TestWhatCountsAsADuplicate(t *testing.T) {
 	html, text := crawlertest.HTML, crawlertest.Text
 	index := func(dir string) http.Handler { return html(strings.Repeat(`<li><a href="/`+dir+`">Part one</a>`, 30)) }
+	list := strings.Repeat(`<li><a href="/x">Part one</a>`, 30)
+	numbers := func(heading string, n int) http.Handler {
+		markup := "<h1>" + heading + "</h1>"
+		for i := range n {
+			markup += fmt.Sprintf(`<a href="%d">%[1]d</a> `, i+1)
+		}
+		return html(markup)
+	}
 	chinese := func(end string) http.Handler {
 		var letters []rune
 		for i := range rune(300) {
@@ -65,20 +73,25 @@ func TestWhatCountsAsADuplicate(t *testing.T) {
 		first, second http.Handler
 		exact, near   bool
 	}{
-		"other menus":     {html("<nav>a</nav>" + prose(1)), html("<nav>b</nav>" + prose(1)), true, true},
-		"a small edit":    {html(prose(1) + "10:01"), html(prose(1) + "10:02"), false, true},
-		"chinese":         {chinese("甲"), chinese("乙"), false, true},
-		"the same menus":  {html("<nav>" + prose(9) + "</nav>" + prose(1)), html("<nav>" + prose(9) + "</nav>" + prose(2)), false, false},
-		"plain text":      {text(prose(1) + "a"), text(prose(1) + "b"), false, true},
-		"the same file":   {crawlertest.Content("image/png", "a"), crawlertest.Content("image/png", "a"), true, true},
-		"other files":     {crawlertest.Content("image/png", "a"), crawlertest.Content("image/png", "b"), false, false},
-		"empty bodies":    {html(""), html(""), false, false},
-		"the same shell":  {html("<p>Loading"), html("<p>Loading"), true, true},
-		"other shells":    {html("<p>Loading<script>a</script>"), html("<p>Loading<script>b</script>"), false, false},
-		"framesets":       {html("<frameset><frame src=toc>"), html("<frameset><frame src=toc>"), false, false},
-		"indexes":         {index("x"), index("y"), false, false},
-		"too deep":        {html(strings.Repeat("<div>", 600)), html(strings.Repeat("<div>", 600)), true, true},
-		"the same errors": {crawlertest.Status(404), crawlertest.Status(404), false, false},
+		"other menus":      {html("<nav>a</nav>" + prose(1)), html("<nav>b</nav>" + prose(1)), true, true},
+		"a small edit":     {html(prose(1) + "10:01"), html(prose(1) + "10:02"), false, true},
+		"chinese":          {chinese("甲"), chinese("乙"), false, true},
+		"the same menus":   {html("<nav>" + prose(9) + "</nav>" + prose(1)), html("<nav>" + prose(9) + "</nav>" + prose(2)), false, false},
+		"plain text":       {text(prose(1) + "a"), text(prose(1) + "b"), false, true},
+		"the same file":    {crawlertest.Content("image/png", "a"), crawlertest.Content("image/png", "a"), true, true},
+		"other files":      {crawlertest.Content("image/png", "a"), crawlertest.Content("image/png", "b"), false, false},
+		"empty bodies":     {html(""), html(""), false, false},
+		"the same shell":   {html("<p>Loading"), html("<p>Loading"), true, true},
+		"other shells":     {html("<p>Loading<script>a</script>"), html("<p>Loading<script>b</script>"), false, false},
+		"framesets":        {html("<frameset><frame src=toc>"), html("<frameset><frame src=toc>"), false, false},
+		"indexes":          {index("x"), index("y"), false, false},
+		"the same index":   {html("<nav>a</nav>" + list), html("<nav>b</nav>" + list), true, true},
+		"a longer index":   {html(list), html(list + `<li><a href="/y">Part one</a>`), false, false},
+		"calendars":        {numbers("2031 May", 31), numbers("2032 May", 31), false, true},
+		"chapters":         {numbers("Acts", 28), numbers("Matthew", 28), false, false},
+		"issues of a year": {numbers("2031", 52), numbers("2032", 52), false, false},
+		"too deep":         {html(strings.Repeat("<div>", 600)), html(strings.Repeat("<div>", 600)), true, true},
+		"the same errors":  {crawlertest.Status(404), crawlertest.Status(404), false, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			site := crawlertest.NewSite(t, crawlertest.Routes{"/a/": c.first, "/b/": c.second})

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,8 +33,16 @@ type fingerprint struct {
 }
 
 func fingerprintOf(p *crawler.Page, near bool) fingerprint {
-	text := textOf(p)
-	if hasEnoughWords(text) {
+	main := mainOf(p)
+	text := textOf(p, main)
+	switch {
+	case !hasEnoughWords(text):
+	case main != nil && main.IsIndex() && !isCalendar(text):
+		// To drop the links of a list that is only nearly the same would lose the rest.
+		if markdown, err := main.Markdown(p.Context()); err == nil {
+			return fingerprint{digest: xxh3.HashString128(markdown).Bytes()}
+		}
+	default:
 		f := fingerprint{digest: xxh3.HashString128(text).Bytes()}
 		if near {
 			f.sketch = sketchOf(text)
@@ -41,7 +50,7 @@ func fingerprintOf(p *crawler.Page, near bool) fingerprint {
 		return f
 	}
 
-	// A frameset or an index is where it leads, which for the same markup depends on where it is.
+	// A frameset or a short list is where it leads, which for the same markup depends on where it is.
 	h := xxh3.New()
 	_, _ = h.Write(p.Response.Peek())
 	for anchor := range p.Anchors() {
@@ -52,19 +61,39 @@ func fingerprintOf(p *crawler.Page, near bool) fingerprint {
 	return fingerprint{digest: h.Sum128().Bytes()}
 }
 
-// textOf returns the words to judge a page by, or "" if it is to be judged by its whole body.
-func textOf(p *crawler.Page) string {
+// mainOf returns nil for what is not HTML. Markup too deep to parse is no reason to fail the page.
+func mainOf(p *crawler.Page) (main *content.Content) {
+	if p.Response.IsHTML() {
+		main, _ = content.Of(p)
+	}
+	return main
+}
+
+func textOf(p *crawler.Page, main *content.Content) string {
 	if mediaType := p.Response.MediaType(); mediaType == "text/plain" || mediaType == "text/markdown" {
 		return string(p.Source())
 	}
-	if !p.Response.IsHTML() {
-		return ""
-	}
-	main, err := content.Of(p)
-	if err != nil || main.IsIndex() { // markup too deep to parse is no reason to fail the page
+	if main == nil {
 		return ""
 	}
 	return strings.TrimSpace(main.Headline() + "\n\n" + main.Text())
+}
+
+// isCalendar reports whether a text counts the days of a month, in a table or beside a year. Each
+// month's links are new, so only its words can show that it has nothing new to say.
+func isCalendar(text string) bool {
+	day, month, dated := 0, false, strings.Contains(text, "\t")
+	for word := range words(text + " end") {
+		n, _ := strconv.Atoi(word)
+		if dated = dated || n >= 1900 && n <= 9999; n == day+1 {
+			day = n
+			continue
+		}
+		if month, day = month || day >= 28 && day <= 31, 0; n == 1 {
+			day = 1
+		}
+	}
+	return month && dated
 }
 
 func hasEnoughWords(text string) bool {
