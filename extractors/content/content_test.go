@@ -37,7 +37,7 @@ func TestChoosesTheContent(t *testing.T) {
 	links := "<ul>" + strings.Repeat(`<li><a href="/x">KEEP reading this chapter</a>`, 30) + "</ul>"
 	for name, page := range map[string]string{
 		"furniture":            `<header>JUNK</header><nav>JUNK</nav><main>` + story + `KEEP<div class="ad-slot">JUNK</div><aside>JUNK</aside></main><footer>JUNK</footer>`,
-		"pop-ups":              `<div>KEEP` + story + `<div role=dialog>JUNK</div><div id=cookieNotice>JUNK</div><dialog>JUNK</dialog><p hidden>JUNK</div>`,
+		"pop-ups":              `<div>KEEP` + story + `<div role=dialog>JUNK</div><div id=cookieNotice>JUNK</div><dialog>JUNK</dialog><div style="position: fixed">JUNK</div><p hidden>JUNK</div>`,
 		"short page":           `<div class="cookie-banner">` + junk + `</div><p>KEEP`,
 		"short page, sidebar":  `<div class=sidebar>` + junk + `</div><div><h1>Hours</h1><p>KEEP: we are open from nine to five on every day but Sunday, and on the eve of each public holiday until noon. Dogs are welcome.</div>`,
 		"unnamed menu":         `<div>` + strings.ReplaceAll(links, "KEEP", "JUNK") + `</div><div><h1>KEEP</h1>` + story + story + `</div>`,

@@ -36,8 +36,7 @@ func isHidden(n *html.Node) bool {
 				return true
 			}
 		case "style":
-			style := strings.ToLower(strings.ReplaceAll(a.Val, " ", ""))
-			if strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden") {
+			if style := styleOf(n); strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden") {
 				return true
 			}
 		case "class":
@@ -83,4 +82,9 @@ func isBlock(n *html.Node) bool {
 		return true
 	}
 	return isFlow(n)
+}
+
+// styleOf returns the style attribute in lower case, without spaces.
+func styleOf(n *html.Node) string {
+	return strings.ToLower(strings.ReplaceAll(attr(n, "style"), " ", ""))
 }

@@ -65,7 +65,8 @@ func roleOfTag(n *node) role {
 	case n.is(atom.Footer) && !n.parent.is(atom.Blockquote),
 		n.is(atom.Header) && n.parent.is(atom.Body),
 		n.is(atom.Aside) && !isCallout(attr(n.Node, "class")),
-		n.is(atom.Button) && !isHeading(n.parent.Node):
+		n.is(atom.Button) && !isHeading(n.parent.Node),
+		strings.Contains(styleOf(n.Node), "position:fixed"):
 		return roleChrome
 	case n.is(atom.Figcaption):
 		return roleCaption
