@@ -2,6 +2,7 @@ package middleware
 
 import (
 	"compress/gzip"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -59,6 +60,32 @@ func BenchmarkWallCheck(b *testing.B) {
 	for b.Loop() {
 		wallName(res, nil)
 	}
+}
+
+func TestParseSetCookie(t *testing.T) {
+	for line, want := range map[string]string{
+		`prefs={"a":"é"}; Path=/x`:                     `prefs {"a":"é"} /x 1`,
+		`user[id] = "1 2" `:                            `user[id] "1 2"  1`,
+		`a=; expires=Thursday, 01-Jan-70 00:00:01 GMT`: `a   1970`,
+		`=a`: "", `a`: "", "a=\x00": "",
+	} {
+		got := ""
+		if c, ok := parseSetCookie(line); ok {
+			got = fmt.Sprint(c.Name, " ", c.Value, " ", c.Path, " ", c.Expires.Year())
+		}
+		if got != want {
+			t.Errorf("%q gives %q, want %q", line, got, want)
+		}
+	}
+}
+
+func FuzzParseSetCookie(f *testing.F) {
+	f.Add(`a="b c"; Path=/; Max-Age=5`)
+	f.Fuzz(func(t *testing.T, line string) {
+		if c, ok := parseSetCookie(line); ok && (c.Name == "" || strings.ContainsAny(c.Name+c.Value, ";\r\n\x00")) {
+			t.Errorf("%q gives %q and %q, which a Cookie header cannot hold", line, c.Name, c.Value)
+		}
+	})
 }
 
 func FuzzHostileAnswers(f *testing.F) {

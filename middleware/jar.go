@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/trawl/trawl/crawler"
@@ -90,9 +91,28 @@ func (j *jar) restore(key string, value []byte) {
 
 // receive takes in a Set-Cookie line from a response to u.
 func (j *jar) receive(u *url.URL, line string) {
-	if cookie, err := http.ParseSetCookie(line); err == nil && len(line) <= 2*maxCookieSize {
-		j.accept(u, *cookie)
+	if cookie, ok := parseSetCookie(line); ok {
+		j.accept(u, cookie)
 	}
+}
+
+// parseSetCookie takes the name and value as browsers do (RFC 6265 §5.2). net/http would drop
+// those such as user[id]=1 and prefs={"a":"é"}, so it is given only the attributes.
+func parseSetCookie(line string) (_ http.Cookie, ok bool) {
+	pair, attributes, _ := strings.Cut(line, ";")
+	name, value, ok := strings.Cut(pair, "=")
+	cookie, err := http.ParseSetCookie("n=v;" + attributes)
+	if name = strings.Trim(name, " \t"); !ok || err != nil || name == "" || len(line) > 2*maxCookieSize || !httpguts.ValidHeaderFieldValue(pair) {
+		return http.Cookie{}, false
+	}
+	cookie.Name, cookie.Value = name, strings.Trim(value, " \t")
+	// Old servers delete a cookie with dates in these forms.
+	for _, layout := range []string{time.RFC850, "Mon, 02-Jan-06 15:04:05 MST", time.ANSIC} {
+		if expires, err := time.Parse(layout, cookie.RawExpires); err == nil {
+			cookie.Expires = expires
+		}
+	}
+	return *cookie, true
 }
 
 // accept takes in a cookie that the page at u has set.
