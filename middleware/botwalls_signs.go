@@ -128,7 +128,7 @@ func (p *wallPage) vendor(refused bool) string {
 		return ""
 	}
 	switch {
-	case containsAny(p.code, "_cf_chl_opt", "cf-browser-verification", "__cf_chl_"),
+	case containsAny(p.code, "_cf_chl_opt", "cf-browser-verification", "__cf_chl_", "/orchestrate/chl_page/"),
 		refused && (strings.HasPrefix(p.title, "just a moment") || p.title == "attention required! | cloudflare"):
 		return "Cloudflare"
 	// An API's JSON, which has no tags, counts as text.

@@ -29,6 +29,7 @@ func TestWallsAreNamed(t *testing.T) {
 		"Cloudflare": {
 			crawlertest.Header("cf-mitigated", "challenge", answering(403, "")), answering(503, `<title>Just a moment...</title>`),
 			answering(200, `<a href=/on>Help</a><script>window._cf_chl_opt={}</script>`),
+			answering(200, `<script src="/cdn-cgi/challenge-platform/h/b/orchestrate/chl_page/v1"></script>`),
 		},
 		"DataDome": {
 			answering(403, `<p>Please enable JS</p><script src="https://ct.captcha-delivery.com/c.js"></script>`),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/weburl"
@@ -30,8 +31,9 @@ type LoginOptions struct {
 // back straight after a login fails as [crawler.KindAuth].
 //
 // If the site answers the form with 4xx, or with the form again, the crawl ends with an error of
-// that kind. A failure that may pass is tried four times. Logging in is not bound by robots.txt
-// or the scope, and is kept out of archives.
+// that kind. So it does if the answer set no cookie, and most pages still ask for a login. A failure
+// that may pass is tried four times. Logging in is not bound by robots.txt or the scope, and is
+// kept out of archives.
 func Login(options LoginOptions) crawler.Middleware {
 	address, err := weburl.Parse(options.URL)
 	if err != nil {
@@ -67,6 +69,24 @@ type login struct {
 	trusted   []string
 	signs     *loginSigns
 	session   *session
+
+	// The evidence of whether a login that the site did not plainly refuse has worked.
+	formSetNoCookie atomic.Bool
+	served, refused atomic.Int64
+}
+
+// leastRefusals keeps a page or two that are for other members from casting doubt on the login.
+const leastRefusals = 3
+
+// tally ends the crawl if the login has evidently failed: it set no cookie, and most pages still ask for it.
+func (l *login) tally(got reception) {
+	if got == letIn {
+		l.served.Add(1)
+	} else if got == turnedBack {
+		if refused := l.refused.Add(1); refused >= leastRefusals && refused > l.served.Load() && l.formSetNoCookie.Load() {
+			l.crawl.Fail(crawler.Errorf(crawler.KindAuth, "could not log in at %s: the form set no cookie, and most pages still ask for a login; are the credentials right?", withoutQuery(l.url)))
+		}
+	}
 }
 
 // covers reports whether the session can matter to url.
@@ -89,7 +109,8 @@ func (l *login) fetch(ctx context.Context, req *crawler.Request, next crawler.Fe
 	if req.Side == NameLogin || req.Side == NameRobots || req.Nested || !l.covers(req.URL) {
 		return next(ctx, req)
 	}
-	verdict := l.session.do(req, func(repeat bool) (got reception) {
+	got := unanswered
+	verdict := l.session.do(req, func(repeat bool) reception {
 		res, err = next(ctx, req)
 		if err != nil {
 			return unanswered
@@ -108,6 +129,7 @@ func (l *login) fetch(ctx context.Context, req *crawler.Request, next crawler.Fe
 	if verdict != nil {
 		return nil, verdict
 	}
+	l.tally(got)
 	return res, err
 }
 

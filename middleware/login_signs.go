@@ -17,7 +17,9 @@ var (
 	loginWord    = regexp.MustCompile(`(?i)(?:log|sign)[-_]?[io]n(?:[^a-z]|$)|\b(?:o?auth\d?|authenticate|authori[sz]e|sso|saml2?|sessions?)\b`)
 	passwordType = regexp.MustCompile(`(?i)type\s*=\s*["']?password`)
 	// A refresh after minutes is a live page's own time-out.
-	promptRefresh = regexp.MustCompile(`(?i)<meta[^>]+content\s*=\s*["']\s*\d\s*[;,]\s*url\s*=\s*'?([^"'>]+)`)
+	promptRefresh = regexp.MustCompile(`(?i)(?:^|<meta[^>]+content\s*=\s*["'])\s*\d\s*[;,]\s*url\s*=\s*'?([^"'>]+)`)
+	// Only as a script's first act: later on, it is likely to hang on a condition.
+	promptScript = regexp.MustCompile(`(?i)<script[^>]*>\s*(?:alert\([^)]*\);?\s*)?(?:\w+\.)*location(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*["']([^"']+)`)
 )
 
 // maxWaypoints bounds what a site with many forbidden pages can make the crawl remember.
@@ -139,15 +141,16 @@ const maxStub = 2 << 10
 
 // refreshesToLogin reports whether a page stands in for a redirect to the login page.
 func (s *loginSigns) refreshesToLogin(res *crawler.Response) bool {
-	if len(res.Peek()) > maxStub {
-		return false
+	leads := func(sign *regexp.Regexp, text string) bool {
+		match := sign.FindStringSubmatch(text)
+		if match == nil {
+			return false
+		}
+		target, err := weburl.Resolve(res.Request.URL, html.UnescapeString(match[1]))
+		return err == nil && s.isLoginPage(target)
 	}
-	match := promptRefresh.FindSubmatch(res.Peek())
-	if match == nil {
-		return false
-	}
-	target, err := weburl.Resolve(res.Request.URL, html.UnescapeString(string(match[1])))
-	return err == nil && s.isLoginPage(target)
+	body := res.Peek()
+	return leads(promptRefresh, res.Header.Get("Refresh")) || len(body) <= maxStub && (leads(promptRefresh, string(body)) || leads(promptScript, string(body)))
 }
 
 // showsForm reports whether a page has the login form: one with the same fields, sent to the same

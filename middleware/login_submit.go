@@ -37,7 +37,7 @@ func (l *login) logIn(ctx context.Context) error {
 			l.crawl.Logger().Debug("logged in")
 			return nil
 		}
-		if _, passing := errors.AsType[passingError](err); !passing || attempt > DefaultRetries {
+		if _, passing := errors.AsType[passingError](err); !passing || attempt >= DefaultAttempts {
 			return crawler.Errorf(crawler.KindAuth, "could not log in at %s: %w", withoutQuery(l.url), err)
 		}
 		select {
@@ -147,7 +147,7 @@ func (l *login) submit(ctx context.Context, f *form) error {
 	return errors.New("the form was redirected too often")
 }
 
-// submitOnce keeps [Retry] from sending a form twice.
+// submitOnce keeps [Retries] from sending a form twice.
 func submitOnce(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
 	res, err := next(ctx, req)
 	switch {
@@ -168,6 +168,7 @@ func (l *login) confirm(ctx context.Context, res *crawler.Response) error {
 	if res.Status >= http.StatusBadRequest {
 		return fmt.Errorf("the site answered the form with %d; are the credentials right?", res.Status)
 	}
+	l.formSetNoCookie.Store(res.Header["Set-Cookie"] == nil)
 	// Where the landing page is broken, the pages will tell whether there is a session.
 	landing, err := l.land(ctx, res)
 	if err == nil && l.signs.showsForm(landing) {

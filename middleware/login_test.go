@@ -97,10 +97,12 @@ func TestLoginAgain(t *testing.T) {
 		"refresh": func(c *club) {
 			c.turnBack = crawlertest.HTML(`<meta http-equiv=refresh content="0; url=/login?a&amp;b">`)
 		},
-		"401":           func(c *club) { c.turnBack = crawlertest.Status(401) },
-		"form in place": func(c *club) { c.turnBack = http.HandlerFunc(c.form) },
-		"telling hop":   func(c *club) { c.turnBack, c.public["/hop"] = withWayBack("/hop"), c.turnBack },
-		"plain hop":     func(c *club) { c.turnBack, c.public["/hop"] = crawlertest.Redirect(302, "/hop"), c.turnBack },
+		"refresh header": func(c *club) { c.turnBack = crawlertest.Header("Refresh", "0;url=/login", crawlertest.Page()) },
+		"script":         func(c *club) { c.turnBack = crawlertest.HTML(`<script>window.location.href = '/login'</script>`) },
+		"401":            func(c *club) { c.turnBack = crawlertest.Status(401) },
+		"form in place":  func(c *club) { c.turnBack = http.HandlerFunc(c.form) },
+		"telling hop":    func(c *club) { c.turnBack, c.public["/hop"] = withWayBack("/hop"), c.turnBack },
+		"plain hop":      func(c *club) { c.turnBack, c.public["/hop"] = crawlertest.Redirect(302, "/hop"), c.turnBack },
 		"robots.txt forbids the way": func(c *club) {
 			c.turnBack, c.public["/sso"] = withWayBack("/sso"), c.turnBack
 			c.public["/robots.txt"] = crawlertest.Text("User-agent: *\nDisallow: /login\nDisallow: /enter\nDisallow: /sso")
@@ -146,6 +148,11 @@ func TestRedirectsThatAreNoLogin(t *testing.T) {
 		same(t, "redirect", result.Record(site.URL+"/old").Redirect, site.URL+"/new")
 		same(t, "title", result.Record(site.URL+"/new").Title, "/new")
 	})
+	inBubble(t, "a script that may lead there", func(t *testing.T) {
+		c := newClub(9, crawlertest.HTML(`<script>if (idle) location = '/login'</script>`))
+		_, result := crawlSite(t, c, loginAt("/login", "right"))
+		same(t, "pages", result.Pages, 1)
+	})
 	inBubble(t, "the form is on the home page", func(t *testing.T) {
 		c := newClub(1000, crawlertest.Routes{
 			"/": crawlertest.Page("/?page=2", "/old", "/account"), "/?page=2": crawlertest.Page(), "/old": crawlertest.Redirect(301, "/"),
@@ -190,6 +197,15 @@ func TestLoginFailures(t *testing.T) {
 			same(t, "records and other requests", len(result.Records)+len(site.Hits("/"))+len(away.Hits()), 0)
 		})
 	}
+	inBubble(t, "one that only the pages show", func(t *testing.T) {
+		c := newClub(9, crawlertest.Page())
+		c.public["/"], c.public["/enter"] = fan(50, nil)["/"], crawlertest.HTML("Wrong password")
+		site := serve(t, "site.test", c)
+		_, err := crawlertest.New(t, standard(sites(site), loginAt("/login", "secret"))).Try(t.Context(), site.URL)
+		if posts := len(site.Hits("/enter")); !errors.Is(err, crawler.KindAuth) || posts > 3 {
+			t.Errorf("got %v after %d posts", err, posts)
+		}
+	})
 	inBubble(t, "a passing one", func(t *testing.T) {
 		c := newClub(9, crawlertest.Page())
 		c.public["/login"] = crawlertest.InTurn(crawlertest.Status(503), c.public["/login"])
@@ -283,7 +299,7 @@ func TestLogoutLinks(t *testing.T) {
 		inBubble(t, name, func(t *testing.T) {
 			site, result := crawlSite(t, routes, m)
 			wantPages(t, site, append([]string{"/", "/menu", "/help", "/api"}, harmless...)...)
-			same(t, "turned away", int(result.TurnedAway[middleware.NameLogout]), len(ending)+1)
+			same(t, "turned away", int(result.TurnedAway[middleware.NameAvoidLogout]), len(ending)+1)
 		})
 	}
 	inBubble(t, "without a session", func(t *testing.T) {

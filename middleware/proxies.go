@@ -147,5 +147,7 @@ func (t proxyTrial) inDoubt() bool {
 	if t.err != nil {
 		return t.res == nil && mayPass(nil, t.err)
 	}
-	return t.relayed && (t.res.Status == http.StatusBadGateway || t.res.Status == http.StatusGatewayTimeout)
+	// Squid answers 503 when it cannot connect. A site that asks for a wait, or puts up a wall, is not asked again.
+	unavailable := t.res.Status == http.StatusServiceUnavailable && t.res.Header["Retry-After"] == nil && wallName(t.res, nil) == ""
+	return t.relayed && (unavailable || t.res.Status == http.StatusBadGateway || t.res.Status == http.StatusGatewayTimeout)
 }

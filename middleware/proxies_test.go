@@ -73,7 +73,7 @@ func TestRealProxies(t *testing.T) {
 		for name, options := range map[string][]crawlertest.Option{"http": nil, "https": {crawlertest.TLS()}} {
 			t.Run(program+" to "+name, func(t *testing.T) {
 				address, site := startProxy(t, program), crawlertest.NewSite(t, fan(10, crawlertest.Page()), options...)
-				config := standard(sites(site), middleware.Retries(0),
+				config := standard(sites(site), middleware.Retries(middleware.RetryOptions{Attempts: 1}),
 					middleware.Proxies("127.0.0.1:"+freePort(t), scheme+"://ann:secret@"+address, scheme+"://ann:right@"+address))
 				config.Resolver = noLookUps{t}
 				down := name + "://localhost:" + freePort(t) + "/"
@@ -108,13 +108,13 @@ func TestProxyRotation(t *testing.T) {
 	pages := fan(30, crawlertest.Page())
 	refusing := crawlertest.Header("Proxy-Authenticate", "Basic", crawlertest.Status(407))
 	for name, bad := range map[string]http.Handler{
-		"407": refusing, "502": crawlertest.Status(502), "hangs": crawlertest.After(nil, nil),
+		"407": refusing, "502": crawlertest.Status(502), "503": crawlertest.Status(503), "hangs": crawlertest.After(nil, nil),
 		"hangs up": http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }),
 	} {
 		inBubble(t, "around one that "+name, func(t *testing.T) {
 			origin, broken, a, b := serve(t, "site.test", pages), relay(t, "bad.test", bad), relay(t, "a.test", pages), relay(t, "b.test", pages)
 			m := middleware.Proxies(deadProxy, broken.URL, a.URL, b.URL)
-			result := crawlertest.Crawl(t, standard(sites(origin, broken, a, b), m, middleware.Retries(0), perHost(1)), origin.URL)
+			result := crawlertest.Crawl(t, standard(sites(origin, broken, a, b), m, middleware.Retries(middleware.RetryOptions{Attempts: 1}), perHost(1)), origin.URL)
 			same(t, "pages", result.Pages, 31)
 			same(t, "requests: direct, broken, a and b", fmt.Sprint(len(origin.Hits()), len(broken.Hits()), len(a.Hits()), len(b.Hits())), "0 1 16 16")
 			same(t, "connections", a.Connections()+b.Connections(), 2)
@@ -136,7 +136,7 @@ func TestProxyRotation(t *testing.T) {
 				pages.ServeHTTP(w, r)
 			}
 		}))
-		result := crawlertest.Crawl(t, standard(sites(only), middleware.Proxies(only.URL), middleware.Retries(0)), "http://site.test/")
+		result := crawlertest.Crawl(t, standard(sites(only), middleware.Proxies(only.URL), middleware.Retries(middleware.RetryOptions{Attempts: 1})), "http://site.test/")
 		same(t, "pages", result.Pages, 31)
 	})
 	inBubble(t, "all dead", func(t *testing.T) {
@@ -165,7 +165,7 @@ func TestProxyFromTheEnvironment(t *testing.T) {
 	// Not through crawlertest, which ignores the environment.
 	crawl := func(proxy string) (last crawler.Record) {
 		t.Setenv("ALL_PROXY", proxy)
-		c, err := crawler.New(crawler.Config{Middleware: middleware.Standard(middleware.Retries(0)), Resolver: noLookUps{t}})
+		c, err := crawler.New(crawler.Config{Middleware: middleware.Standard(middleware.Retries(middleware.RetryOptions{Attempts: 1})), Resolver: noLookUps{t}})
 		if err != nil {
 			t.Fatal(err)
 		}
