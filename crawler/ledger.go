@@ -53,7 +53,8 @@ func newLedger(ctx context.Context, r *run) *ledger {
 	l := &ledger{run: r, ctx: ctx, history: r.config.History || r.store.Durable(), counts: map[string]int64{}}
 	l.cookieSet = map[weburl.ID]time.Time{}
 	l.frontier = frontier.New(ctx, frontier.Options{
-		Store: r.store, Scheduler: r.scheduler, Concurrency: r.config.Concurrency, Levelled: r.levelled, Pass: r.manifest.Pass, Start: r.launch,
+		Store: r.store, Scheduler: r.scheduler, Concurrency: r.config.Concurrency, Levelled: r.levelled,
+		Watched: r.config.History, Pass: r.manifest.Pass, Start: r.launch,
 	})
 	if r.shared != nil {
 		l.fleet = newFleet()

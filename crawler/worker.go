@@ -146,7 +146,7 @@ func (r *run) conclude(a *attempt, item *store.Item, req *Request, res *Response
 			}
 		}
 	}
-	if r.store.Durable() {
+	if r.store.Durable() || r.config.History {
 		r.compare(res, whole, out)
 	}
 	if whole && rec.Status/100 == 2 && !item.Progress.Through {

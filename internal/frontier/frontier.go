@@ -21,6 +21,8 @@ type Options struct {
 	Concurrency int
 	// Levelled makes a host finish one depth before it begins the next.
 	Levelled bool
+	// Watched says that others read the store, and must find every queued URL there.
+	Watched bool
 	// Pass is put in the marks of queued URLs.
 	Pass int
 	// Start is called as schedule.Task.Start is. The job's Item may be read only until it returns.

@@ -173,8 +173,8 @@ func (f *Frontier) flushQueue(batch *store.Batch) {
 	}
 	for _, at := range f.added {
 		job := f.jobs[at]
-		// A live job matters to the store only if that outlives the process.
-		if job == nil || job.Task != nil && !f.Store.Durable() {
+		// A live job matters to the store only if that outlives the process, or is watched.
+		if job == nil || job.Task != nil && !f.Store.Durable() && !f.Watched {
 			continue
 		}
 		batch.Add, job.stored = append(batch.Add, job.Item), true
