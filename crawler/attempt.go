@@ -44,6 +44,9 @@ func (r *run) fetchIn(ctx context.Context, a *attempt, req *Request) (res *Respo
 	if req.Header == nil {
 		req.Header = http.Header{}
 	}
+	if agent := r.client.UserAgent(); agent != "" {
+		req.Header.Set("User-Agent", agent) // robots.txt must be read for the name that is sent
+	}
 	a.locked(func() { a.fetching = true })
 	defer a.locked(func() { a.fetching = false })
 	if panicked := r.protect(func() error {

@@ -49,8 +49,8 @@ func (c *Crawler) OnResponse(callback func(p *Page) error, where ...Match) {
 }
 
 // OnHTML registers a callback for each element of an HTML page that a CSS selector matches.
-// e.Request.Visit follows a URL as [Page.Follow] does. A bad selector fails the run before its
-// first request.
+// e.Request.Visit follows a URL as [Page.Follow] does, but has an error for a link such as "#top".
+// A bad selector fails the run before its first request.
 func (c *Crawler) OnHTML(selector string, callback func(p *Page, e *colly.HTMLElement) error, where ...Match) {
 	matcher, err := cascadia.Compile(selector)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/crawlertest"
+	"github.com/trawl/trawl/middleware"
 )
 
 // A program that is moved over should read what it read under colly, wherever its callbacks are.
@@ -62,6 +63,21 @@ func TestCallbacksReadWhatTheyDoUnderColly(t *testing.T) {
 		slices.Sort(read)
 		equal(t, name, strings.Join(read, "; "), "404 from Gone; New from Moved at 2; Tea from Teas at 2")
 	}
+}
+
+func TestRobotsAreReadForTheCollectorsAgent(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{"/robots.txt": crawlertest.Text("User-agent: mine\nDisallow: /"), "/": crawlertest.Page()})
+	config := crawler.Config{Middleware: middleware.Standard(), Collector: colly.UserAgent("mine/1")}
+	equal(t, "kind", kindOf(crawlertest.Crawl(t, config, site.URL).Record(site.URL+"/")), crawler.KindRobots)
+}
+
+func TestCollectorVisitInACallbackFailsTheRun(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Page("/a"))
+	_, err := crawlertest.New(t, crawler.Config{Collector: func(c *colly.Collector) {
+		c.OnHTML("a", func(e *colly.HTMLElement) { _ = c.Visit(e.Request.AbsoluteURL(e.Attr("href"))) })
+	}}).Try(t.Context(), site.URL)
+	mentions(t, err, "use Request.Visit")
+	requested(t, site, "/")
 }
 
 func respondHTML(w http.ResponseWriter, status int, markup string) {

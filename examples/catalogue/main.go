@@ -35,14 +35,8 @@ func main() {
 }
 
 func run(ctx context.Context, table, notes io.Writer, seed string) error {
-	books, err := extractors.Items[book]("li.book")
-	if err != nil {
-		return err
-	}
-	nextPage, err := extractors.Follow("a.next")
-	if err != nil {
-		return err
-	}
+	books := extractors.Must(extractors.Items[book]("li.book"))
+	nextPage := extractors.Must(extractors.Follow("a.next"))
 	total := 0.0
 	addUp := sinks.Func(func(_ context.Context, record crawler.Record) error {
 		for _, b := range crawler.ItemsOf[book](record) {

@@ -35,6 +35,9 @@ type Options struct {
 	// Collector, if set, is the user's own colly set-up. A UserAgent set there
 	// replaces each request's; Headers fill in what a request lacks.
 	Collector func(*colly.Collector)
+	// Misused, if set, is told when the collector or a clone is asked to fetch
+	// by itself. colly returns that error too, but few programs look at it.
+	Misused func(error)
 }
 
 // Client performs exchanges. It is safe for concurrent use.
@@ -59,7 +62,7 @@ func NewClient(options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	collector, err := newCollector(options.Collector, follower)
+	collector, err := newCollector(options, follower)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +98,10 @@ func newBaseTransport(dialer *dialer, workers int, maxHeader int64) *http.Transp
 		// memory until it fires. connections.end drops the dead ones instead.
 	}
 }
+
+// UserAgent returns the one that the user's collector sends in place of each
+// request's, or "" if it chose none.
+func (c *Client) UserAgent() string { return c.collector.userAgent }
 
 // Do performs one exchange. Once a header has arrived the Response is not
 // nil, even beside an error. [Classify] tells what kind an error is; naming

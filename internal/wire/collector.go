@@ -36,16 +36,16 @@ type collector struct {
 	unwatched *colly.Context // saves making one for each exchange that nobody sees
 }
 
-func newCollector(setUp func(*colly.Collector), follower *follower) (*collector, error) {
+func newCollector(options Options, follower *follower) (*collector, error) {
 	c := &collector{Collector: bareCollector(), follower: follower, unwatched: colly.NewContext()}
 	c.UserAgent = defaultUserAgent
-	if setUp != nil {
-		if err := c.watch(setUp); err != nil {
+	if options.Collector != nil {
+		if err := c.watch(options.Collector); err != nil {
 			return nil, err
 		}
 	}
 	c.AllowURLRevisit = true
-	c.SetClient(&http.Client{Transport: seam{}})
+	c.SetClient(&http.Client{Transport: seam{options.Misused}})
 	return c, nil
 }
 
@@ -204,14 +204,17 @@ func transcode(r *colly.Response) {
 }
 
 // seam is the transport under colly.
-type seam struct{}
+type seam struct{ misused func(error) }
 
 // RoundTrip answers with no header, so that net/http's client finds no
 // Location to parse or follow. A status that is no failure becomes 200, since
 // colly would take a redirect or a 304 to OnError.
-func (seam) RoundTrip(req *http.Request) (*http.Response, error) {
+func (s seam) RoundTrip(req *http.Request) (*http.Response, error) {
 	x, ok := req.Body.(*exchange)
 	if !ok {
+		if s.misused != nil {
+			s.misused(errStrayVisit)
+		}
 		return nil, errStrayVisit
 	}
 	header, shown := req.Header, http.Header(nil)
