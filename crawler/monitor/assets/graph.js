@@ -23,17 +23,16 @@ export const graphQuery = () => ({ run, nodes: String(nodes.length) });
 export function showGraph(update) {
   if (update.run !== run) [run, nodes, stale] = [update.run, [], true];
   if (update.nodes) [nodes, stale] = [nodes.concat(update.nodes), true];
-  full = update.full;
+  if (update.full !== full) [full, stale] = [update.full, true];
   if (update.status.phase !== 'running') restUntil = 0; // this update may be the last
   drawLive();
 }
 
 function drawLive() {
-  if (!live) return;
-  setText('graph-note', `${full ? 'the first ' : ''}${counted(nodes.length, 'URL')} of this run, by the links that found them`);
   const began = performance.now();
-  if (!stale || !inView || began < restUntil) return;
+  if (!live || !stale || !inView || began < restUntil) return;
   widget.update({ nodes: linked(nodes) });
+  setText('graph-note', `${full ? 'the first ' : ''}${counted(nodes.length, 'URL')} of this run, by the links that found them`);
   stale = false;
   restUntil = began + Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - began));
 }
@@ -48,15 +47,12 @@ function linked(found) {
 
 async function drawStored() {
   setText('graph-note', 'reading the crawl…');
-  try {
-    /** @type {{nodes: GraphNode[], partial?: boolean}} */
-    const graph = await ask('GET', 'graph');
-    if (live) return;
-    widget.update(graph);
-    setText('graph-note', `${counted(graph.nodes.length, 'URL')}${graph.partial ? ' of the crawl' : ''} with all their links, at ${clock(Date.now())}`);
-  } catch (error) {
-    if (!live) setText('graph-note', /** @type {Error} */ (error).message);
-  }
+  /** @type {{nodes: GraphNode[], partial?: boolean} | Error} */
+  const graph = await ask('GET', 'graph').catch((error) => error);
+  if (live) return;
+  if (graph instanceof Error) return setText('graph-note', graph.message);
+  widget.update(graph);
+  setText('graph-note', `${counted(graph.nodes.length, 'URL')}${graph.partial ? ' of the crawl' : ''} with all their links, at ${clock(Date.now())}`);
 }
 
 onSwitch('graph-source', (source) => {
