@@ -33,6 +33,14 @@ func TestFragmentsThatABrowserDoesNot(t *testing.T) {
 	check(t, site, linkcheck.Options{IgnoreAnchors: true}).broken()
 }
 
+func TestSpellingsOfOneLink(t *testing.T) {
+	site := ct.NewSite(t, ct.Routes{
+		"/":  ct.Page("a#here", " ./a#gone ", "/x/../%61#gone", "\\a", "a #here"),
+		"/a": ct.HTML(`<p id="here">`),
+	})
+	check(t, site, linkcheck.Options{}).broken("/a#gone: anchor 200 on /", "/a%20: http 404 on /")
+}
+
 func TestABaseMovesABareFragment(t *testing.T) {
 	site := ct.NewSite(t, ct.Routes{
 		"/":      ct.HTML(`<base href="/other"><p id="here"><a href="#here"></a><a href="#there"></a>`),

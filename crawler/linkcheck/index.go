@@ -72,8 +72,12 @@ func (x *index) addPage(url string, found *reading) {
 	if found.refresh != "" {
 		page.refresh = x.target(found.refresh)
 	}
+	targets := make(map[string]*target, len(found.followed)) // a URL is identified once, however many fragments it has
+	for _, url := range found.followed {
+		targets[url] = x.target(url)
+	}
 	for link := range found.links {
-		t := x.target(link.url)
+		t := targets[link.url]
 		if sound := t.answered && t.failure == nil && t.redirect == nil; sound && link.fragment == "" || t.anchors.has(link.fragment) {
 			continue
 		}

@@ -2,6 +2,7 @@ package linkcheck
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,6 +30,7 @@ type reading struct {
 	anchors   *anchorSet
 	refresh   string
 	links     map[link]struct{}
+	followed  map[string]string // from a link up to its # to its URL, as most differ only after it
 	linkBytes int
 	malformed map[string]string // from the link to what is wrong with it
 	truncated bool
@@ -36,7 +38,7 @@ type reading struct {
 
 // read is the extractor. Of a page outside the scope it takes only the anchors.
 func (c *Checker) read(p *crawler.Page) error {
-	r := &reading{page: p, options: c.options, links: map[link]struct{}{}, malformed: map[string]string{}}
+	r := &reading{page: p, options: c.options, links: map[link]struct{}{}, followed: map[string]string{}, malformed: map[string]string{}}
 	inScope := c.gate.inScope(p.Request)
 	if p.Response.IsHTML() {
 		r.scan(inScope)
@@ -60,19 +62,22 @@ func (c *Checker) read(p *crawler.Page) error {
 }
 
 func (r *reading) add(href string, withAnchor bool) {
-	url, ok := r.resolve(href)
-	if !ok {
-		return
+	// The # stays, since white space before it is part of the URL.
+	place := href[:cmp.Or(strings.IndexByte(href, '#')+1, len(href))]
+	url, known := r.followed[place]
+	if !known {
+		if url, known = r.resolve(href); !known {
+			return
+		}
+		r.followed[place] = url
+		r.linkBytes += len(url)
+		r.page.Follow(url)
 	}
 	found := link{url: url}
 	if withAnchor && !r.options.IgnoreAnchors {
 		found.fragment = strings.Clone(anchorOf(href))
 	}
-	if _, known := r.links[found]; !known {
-		r.linkBytes += len(url)
-		r.links[found] = struct{}{}
-		r.page.Follow(url)
-	}
+	r.links[found] = struct{}{}
 }
 
 // resolve notes a link that is malformed. One of another scheme, such as mailto:, is not checked.
