@@ -121,7 +121,7 @@ func TestEveryKindOfState(t *testing.T) {
 
 func checkExplanations(t *testing.T, site *ct.Site, crawl *history.Crawl) {
 	explain := func(url string) *history.Explanation { return must(crawl.Explain(t.Context(), url)) }
-	for _, typed := range []string{"/room", site.URL + "/%72oom#x", " " + strings.TrimPrefix(site.URL, "http://") + "/a/../room\n"} {
+	for _, typed := range []string{"/room", "room", site.URL + "/%72oom#x", " " + strings.TrimPrefix(site.URL, "http://") + "/a/../room\n"} {
 		x := explain(typed)
 		same(t, typed, []string{x.URL, paths(site, x.Path)}, []string{site.URL + "/room", "/ /hall/"})
 		same(t, "attempts", len(x.Attempts), 1)
@@ -136,7 +136,7 @@ func checkExplanations(t *testing.T, site *ct.Site, crawl *history.Crawl) {
 		same(t, typed, []string{string(x.Fate), paths(site, x.Similar)}, []string{"unseen", want})
 	}
 	same(t, "above", explain("/hall/a/b").Above.URL, site.URL+"/hall/")
-	for _, typed := range []string{"", "ftp://a.test/", "http://", "a b"} {
+	for _, typed := range []string{"", "ftp://a.test/", "http://", "a b", "mailto:a@b.test"} {
 		if _, err := crawl.Explain(t.Context(), typed); !errors.Is(err, history.ErrBadURL) {
 			t.Errorf("%q: %v", typed, err)
 		}
@@ -234,9 +234,10 @@ func TestRunningCrawlWithAHeldRedirectAndARetry(t *testing.T) {
 }
 
 func TestListsAreCutAndCountsAreNot(t *testing.T) {
-	site, state := ct.NewSite(t, ct.Tree(700, 600)), disk.New(t.TempDir())
-	ct.Crawl(t, config(state, crawler.ModeResume, middleware.MaxPages(300)), site.URL+"/0")
-	crawl := open(t, state)
+	site := ct.NewSite(t, ct.Tree(700, 600))
+	c := ct.New(t, config(nil, crawler.ModeResume, middleware.MaxPages(300)))
+	c.Crawl(site.URL)
+	crawl := open(t, c.State())
 	r := must(crawl.Report(t.Context(), 3))
 	same(t, "URLs", int64(len(fates(t, site, crawl))), r.Stats.Entered)
 	slowest := 0.0
@@ -250,10 +251,15 @@ func TestListsAreCutAndCountsAreNot(t *testing.T) {
 
 func TestParentsInACycleOrMissing(t *testing.T) {
 	site := ct.NewSite(t, ct.Routes{"*": ct.Page()})
-	c := ct.New(t, config(nil, crawler.ModeResume))
-	for path, parent := range map[string]string{"/a": "/b", "/b": "/a", "/c": "/sitemap.xml"} {
-		same(t, "adding", c.Add(crawler.Request{URL: site.URL + path, Parent: site.URL + parent, Depth: 1}), nil)
-	}
+	c := ct.New(t, config(nil, crawler.ModeResume, crawler.Middleware{
+		Name: "adder",
+		Start: func(ctx context.Context, crawl *crawler.Crawl, _ *crawler.Middleware) (err error) {
+			for path, parent := range map[string]string{"/a": "/b", "/b": "/a", "/c": "/sitemap.xml"} {
+				err = errors.Join(err, crawl.Add(ctx, crawler.Request{URL: site.URL + path, Parent: site.URL + parent, Depth: 1}))
+			}
+			return err
+		},
+	}))
 	c.Crawl(site.URL)
 	crawl := open(t, c.State())
 	same(t, "cycle", paths(site, must(crawl.Explain(t.Context(), "/a")).Path), "/b")

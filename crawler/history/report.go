@@ -36,7 +36,7 @@ type Report struct {
 
 	// Duplicates holds the largest groups of copies, each named by the URL of its original, and
 	// Copies counts those of all groups. A copy has a DuplicateOf, or the very bytes of another
-	// page. In a crawl of more than [MaxCompared] pages, not all are found.
+	// page. In a crawl of more than 100,000 pages, not all are found.
 	Duplicates []Group `json:"duplicates,omitempty"`
 	Copies     int64   `json:"copies"`
 

@@ -3,6 +3,7 @@ package history
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 
 // ErrBadURL is wrapped by the error of [Crawl.Explain] for text that is no http or https URL.
 var ErrBadURL = errors.New("not a web address")
+
+// otherScheme matches the likes of mailto:a@b.test, and not a host with a port.
+var otherScheme = regexp.MustCompile(`^[A-Za-z]+:[^\d/]`)
 
 // maxVariants bounds the parameters and folders that are tried for one URL.
 const maxVariants = 32
@@ -24,6 +28,8 @@ func readingsOf(typed string, seeds []string) ([]string, error) {
 	case typed == "":
 		return nil, fmt.Errorf("%w: it is empty", ErrBadURL)
 	case found && !strings.ContainsAny(scheme, "/?#"):
+	case otherScheme.MatchString(typed):
+		return nil, fmt.Errorf("%w: only http and https URLs are crawled", ErrBadURL)
 	case !bare && typed[0] == '/' && len(seeds) > 0:
 		readings[0] = weburl.Origin(seeds[0]) + typed
 	case len(seeds) > 0 && weburl.Scheme(seeds[0]) == "http":
@@ -31,10 +37,16 @@ func readingsOf(typed string, seeds []string) ([]string, error) {
 	default:
 		readings = []string{"https://" + rest, "http://" + rest}
 	}
+	schemeless := len(readings) > 1 && typed[0] != '/'
 	for i, raw := range readings {
 		var err error
 		if readings[i], err = weburl.Parse(raw); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrBadURL, err)
+		}
+	}
+	if schemeless && len(seeds) > 0 { // what looks like a host may be a path, as index.html is
+		if path, err := weburl.Parse(weburl.Origin(seeds[0]) + "/" + typed); err == nil {
+			readings = append(readings, path)
 		}
 	}
 	return readings, nil

@@ -93,7 +93,7 @@ func (s *survey) addOutcome(e *Entry, host *Host) {
 		s.report.addDuration(o.DurationMS)
 	}
 	switch {
-	case o.Error != nil && o.Error.Kind == crawler.KindHTTP:
+	case o.Error != nil && o.Error.Kind == crawler.KindHTTP && o.Status != 0:
 		s.failures.add("http "+strconv.Itoa(o.Status), e, s.examples)
 	case o.Error != nil:
 		s.failures.add(string(o.Error.Kind), e, s.examples)

@@ -1,11 +1,9 @@
 package history
 
-import (
-	"slices"
-)
+import "slices"
 
-// MaxCompared is how many distinct pages a report remembers, to compare the others with.
-const MaxCompared = 100_000
+// maxCompared is how many distinct pages a report remembers, to compare the others with.
+const maxCompared = 100_000
 
 // maxOriginals bounds the groups of copies that are counted apart.
 const maxOriginals = 10_000
@@ -43,7 +41,7 @@ func (c *copies) add(e *Entry) {
 			c.originals[hash], e = original{e.URL, e.Depth}, other
 		}
 		c.note(c.identical, hash, e)
-	case len(c.originals) < MaxCompared:
+	case len(c.originals) < maxCompared:
 		c.originals[hash] = original{e.URL, e.Depth}
 	}
 }

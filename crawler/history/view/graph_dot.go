@@ -3,6 +3,7 @@ package view
 import (
 	"bufio"
 	"fmt"
+	"html"
 	"io"
 	"slices"
 	"strings"
@@ -42,7 +43,7 @@ func GraphDOT(w io.Writer, g *history.Graph) error {
 			label = dotLabel(n.Title) + `\n` + label
 		}
 		fmt.Fprintf(out, "  n%d [label=\"%s\", URL=%s, fate=%s, status=%d, depth=%d, fillcolor=%q];\n",
-			i, label, dotString(n.URL), n.Fate, n.Status, n.Depth, fills[n.Fate])
+			i, label, dotURL(n.URL), n.Fate, n.Status, n.Depth, fills[n.Fate])
 	}
 	for _, edge := range g.Edges {
 		attributes := ""
@@ -63,9 +64,10 @@ func dotLabel(text string) string {
 	return dotEscape(strings.ReplaceAll(text, "&", "&amp;"))
 }
 
-func dotString(text string) string {
+// dotURL returns a quoted URL. Graphviz copies it into SVG as it is, so it is escaped for that too.
+func dotURL(url string) string {
 	var pieces []string
-	for piece := range slices.Chunk([]rune(text), dotPiece) {
+	for piece := range slices.Chunk([]rune(html.EscapeString(url)), dotPiece) {
 		pieces = append(pieces, dotEscape(string(piece)))
 	}
 	return `"` + strings.Join(pieces, `" + "`) + `"`

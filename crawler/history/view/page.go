@@ -52,7 +52,8 @@ func hashSource(text string) string {
 func (p page[T]) write(w io.Writer) error {
 	t, err := template.New("frame.html").Funcs(template.FuncMap{
 		"comma": humanize.Comma, "size": size, "ms": milliseconds, "counted": counted[int64], "clean": terminal.Clean,
-		"address": address, "brief": brief, "cause": cause, "more": more, "sum": sum, "progress": progress, "percent": percent,
+		"address": address, "brief": brief, "cause": cause, "sharedCause": sharedCause,
+		"more": more, "sum": sum, "progress": progress, "percent": percent,
 	}).ParseFS(templates, "pages/frame.html", "pages/"+p.Kind+".html")
 	if err != nil {
 		return err

@@ -24,20 +24,9 @@ func Report(w io.Writer, r *history.Report) error {
 	t.chains(r.Chains)
 	t.ranking("Slowest pages", r.Slowest, func(o *history.Outcome) string { return milliseconds(o.DurationMS) })
 	t.ranking("Largest pages", r.Largest, func(o *history.Outcome) string { return size(o.Size) })
-	t.groups("Duplicates: "+counted(r.Copies, "page")+", by their original", r.Duplicates, false)
-
-	depths, deeper := first(r.Depths, maxDepths)
-	t.tallyHeading("Depths", "depth")
-	for depth, tally := range depths {
-		t.tally(strconv.Itoa(depth), tally)
-	}
-	t.others("", deeper)
-	hosts, others := first(r.Hosts, maxHosts)
-	t.tallyHeading("Hosts", "host", "size", "mean time")
-	for _, host := range hosts {
-		t.tally(host.Name, host.Tally, size(host.Bytes), milliseconds(host.MeanMS))
-	}
-	t.others("", others)
+	t.groups("Duplicates: "+counted(r.Copies, "page")+", under the URL of the original", r.Duplicates, false)
+	t.depths(r.Depths)
+	t.hosts(r.Hosts)
 	return t.writeTo(w)
 }
 
@@ -64,13 +53,18 @@ func (t *text) groups(title string, groups []history.Group, withCause bool) {
 		t.heading(title)
 	}
 	for _, g := range groups {
-		t.line("  " + g.Name + ": " + humanize.Comma(g.Count))
+		shared := sharedCause(g)
+		if shared == "" {
+			t.line("  " + g.Name + ": " + humanize.Comma(g.Count))
+		} else {
+			t.line("  " + g.Name + ": " + humanize.Comma(g.Count) + " (" + shared + ")")
+		}
 		for _, e := range g.Examples {
 			t.line("    " + address(e))
 			if !withCause {
 				continue
 			}
-			if why := cause(e); why != "" {
+			if why := cause(e); why != shared {
 				t.line("      " + why)
 			}
 			if e.Parent != "" {
@@ -101,18 +95,37 @@ func (t *text) ranking(title string, entries []*history.Entry, figure func(*hist
 	if len(entries) > 0 {
 		t.heading(title)
 	}
+	width := 0
 	for _, e := range entries {
-		t.line("", figure(e.Outcome), address(e))
+		width = max(width, len(figure(e.Outcome)))
+	}
+	for _, e := range entries {
+		t.line("", fmt.Sprintf("%*s", width, figure(e.Outcome)), address(e))
 	}
 }
 
-func (t *text) tallyHeading(title, name string, extra ...string) {
-	t.heading(title)
-	t.line(append([]string{"", name, "pages", "redirects", "failed", "pending"}, extra...)...)
+func (t *text) depths(all []history.Tally) {
+	depths, others := first(all, maxDepths)
+	rows := [][]string{{"depth", "pages", "redirects", "failed", "pending"}}
+	for depth, tally := range depths {
+		rows = append(rows, tallyRow(strconv.Itoa(depth), tally))
+	}
+	t.table("Depths", rows)
+	t.others("", others)
 }
 
-func (t *text) tally(name string, n history.Tally, extra ...string) {
-	t.line(append([]string{"", name, humanize.Comma(n.Pages), humanize.Comma(n.Redirects), humanize.Comma(n.Failed), humanize.Comma(n.Pending)}, extra...)...)
+func (t *text) hosts(all []history.Host) {
+	hosts, others := first(all, maxHosts)
+	rows := [][]string{{"host", "pages", "redirects", "failed", "pending", "size", "mean time"}}
+	for _, host := range hosts {
+		rows = append(rows, append(tallyRow(host.Name, host.Tally), size(host.Bytes), milliseconds(host.MeanMS)))
+	}
+	t.table("Hosts", rows)
+	t.others("", others)
+}
+
+func tallyRow(name string, n history.Tally) []string {
+	return []string{name, humanize.Comma(n.Pages), humanize.Comma(n.Redirects), humanize.Comma(n.Failed), humanize.Comma(n.Pending)}
 }
 
 func (t *text) others(indent string, n int64) {

@@ -30,6 +30,24 @@ func (t *text) heading(title string) {
 	t.line(title)
 }
 
+// table adds rows of a name and figures, which are aligned to the right.
+func (t *text) table(title string, rows [][]string) {
+	t.heading(title)
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, figure := range row[1:] {
+			widths[i] = max(widths[i], len(figure))
+		}
+	}
+	for _, row := range rows {
+		cells := []string{"", row[0]}
+		for i, figure := range row[1:] {
+			cells = append(cells, strings.Repeat(" ", widths[i]-len(figure))+figure)
+		}
+		t.line(cells...)
+	}
+}
+
 func (t *text) writeTo(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for line := range strings.Lines(t.lines.String()) {

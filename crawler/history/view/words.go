@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -67,7 +68,7 @@ func brief(e *history.Entry) string {
 		return "not reached in this pass"
 	case o == nil || e.Fate == history.Gone:
 		return strings.ReplaceAll(string(e.Fate), "_", " ")
-	case o.Error != nil && o.Status == 0:
+	case o.Error != nil && (o.Status == 0 || o.Error.Kind != crawler.KindHTTP):
 		return "failed: " + string(o.Error.Kind)
 	}
 	return strconv.Itoa(e.Outcome.Status)
@@ -76,12 +77,20 @@ func brief(e *history.Entry) string {
 // cause says why a URL failed or was turned away, if its group's name does not.
 func cause(e *history.Entry) string {
 	switch {
-	case e.Refusal != nil:
+	case e.Fate == history.TurnedAway && e.Refusal != nil:
 		return e.Refusal.Rule
-	case e.Outcome != nil && e.Outcome.Error != nil && e.Outcome.Error.Kind != crawler.KindHTTP:
+	case e.Fate == history.Failed && (e.Outcome.Error.Kind != crawler.KindHTTP || e.Outcome.Status == 0):
 		return e.Outcome.Error.Message
 	}
 	return ""
+}
+
+// sharedCause returns the cause of every URL that a group lists, if they are several and have the same.
+func sharedCause(g history.Group) string {
+	if len(g.Examples) < 2 || slices.ContainsFunc(g.Examples, func(e *history.Entry) bool { return cause(e) != cause(g.Examples[0]) }) {
+		return ""
+	}
+	return cause(g.Examples[0])
 }
 
 // subject names a crawl by its seeds.

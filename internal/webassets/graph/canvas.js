@@ -23,7 +23,7 @@ class GraphCanvas {
   /**
    * @param {Tree} tree
    * @param {Set<string>} open The keys of unfolded folders.
-   * @param {Unit | undefined} chosen It is marked, and all its links are drawn.
+   * @param {Unit | undefined} chosen It is marked, all its links are drawn, and other links fade.
    */
   draw(tree, open, chosen) {
     const visible = visibleIn(tree.root, open);
@@ -32,6 +32,8 @@ class GraphCanvas {
     const aspect = this.container.clientWidth / this.container.clientHeight;
     const positions = layOut(tree.root, open, main, Math.min(Math.max(aspect || 1.5, 0.5), 2.5));
     const own = new Set(links.filter((link) => link.from === chosen || link.to === chosen));
+    /** @type {(unit: Unit) => boolean} */
+    const inFocus = (unit) => !chosen || unit === chosen || ancestors(unit).includes(chosen);
 
     /** @type {import('cytoscape').ElementDefinition[]} */
     const nodes = visible.map((unit) => {
@@ -51,7 +53,7 @@ class GraphCanvas {
     });
     const edges = [...new Set([...main, ...own])].map((link, i) => ({
       data: { id: `link ${i}`, source: link.from.key, target: link.to.key, width: 1 + Math.log10(link.count) / 2 },
-      classes: link.redirect ? 'redirect' : own.has(link) ? 'chosen' : own.size > 0 ? 'faint' : '',
+      classes: !inFocus(link.from) && !inFocus(link.to) ? 'faint' : link.redirect ? 'redirect' : own.has(link) ? 'chosen' : '',
     }));
     this.cy.elements().remove();
     this.cy.add([...nodes, ...edges]);

@@ -29,7 +29,7 @@ function graphStyle(container) {
       'width': 'data(width)', 'curve-style': 'bezier', 'control-point-step-size': 16, 'opacity': 0.4, 'events': 'no', 'arrow-scale': 0.8,
       'line-color': colour('pending'), 'target-arrow-color': colour('pending'), 'target-arrow-shape': 'triangle',
     } },
-    { selector: 'edge.faint', style: { opacity: 0.14 } },
+    { selector: 'edge.faint', style: { 'opacity': 0.1, 'target-arrow-shape': 'none' } },
     { selector: 'edge.chosen', style: { 'line-color': colour('accent'), 'target-arrow-color': colour('accent'), 'opacity': 0.55 } },
     { selector: 'edge.redirect', style: {
       'line-style': 'dashed', 'line-color': colour('redirect'), 'target-arrow-color': colour('redirect'), 'opacity': 0.9,

@@ -32,6 +32,7 @@
 
 const MAX_CHILDREN = 80;
 const RANGE_SIZE = 30;
+const RANGE_LETTERS = 10;
 const MAX_LEVELS = 24;
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
@@ -125,9 +126,22 @@ function inRanges(folder, units) {
   return Array.from({ length: Math.ceil(units.length / span) }, (_, i) => {
     const part = units.slice(i * span, (i + 1) * span);
     if (part.length === 1) return part[0];
-    const name = `${part[0].name} … ${part[part.length - 1].name}`;
+    const name = rangeName(part[0].name, part[part.length - 1].name);
     return newUnit(`range ${span} ${part[0].key}`, name, folder.path, inRanges(folder, part));
   });
+}
+
+/**
+ * @param {string} first
+ * @param {string} last
+ * @returns {string} A few letters of each, from where they differ, as on the spine of a dictionary.
+ */
+function rangeName(first, last) {
+  const [a, b] = [first, last].map((name) => [...name.replace(/\.html?$/, '')]);
+  const differ = a.findIndex((letter, i) => letter !== b[i]);
+  const word = a.findLastIndex((letter, i) => i < differ && /[-_.,=?&/ ]/.test(letter)) + 1;
+  const skip = differ < RANGE_LETTERS - 2 ? 0 : Math.max(word, differ - 6);
+  return [a, b].map((letters) => (skip ? '…' : '') + letters.slice(skip, skip + RANGE_LETTERS - Math.sign(skip)).join('')).join(' – ');
 }
 
 /**

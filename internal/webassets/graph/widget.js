@@ -32,7 +32,7 @@ function mountGraph(host) {
     area, panel.element));
   const canvas = new GraphCanvas(area, tap);
   new ResizeObserver(() => { if (!touched) show(tree.root); }).observe(area);
-  search.onkeydown = (event) => { if (event.key === 'Enter') panel.element.querySelector('button')?.click(); };
+  search.onkeydown = (event) => { if (event.key === 'Enter') panel.element.querySelector('.graph-row')?.dispatchEvent(new Event('click')); };
 
   function touch() { touched = true; }
 

@@ -48,6 +48,8 @@ function drawBars(id, title, labels, layers) {
   // Each series reaches to the top of its layer, and the lower ones are drawn over it.
   const tops = layers.map((_, top) => labels.map((_, i) => layers.slice(0, top + 1).reduce((sum, layer) => sum + layer.values[i], 0)));
   const axis = { stroke: () => colour('muted'), ticks: { show: false }, font: '12px system-ui, sans-serif' };
+  const whole = tops.flat().every(Number.isInteger);
+  const steps = Array.from({ length: 15 }, (_, i) => [1, 2, 5].map((n) => Number(`${n}e${i - 5}`))).flat().filter((step) => step >= 1 || !whole);
   const size = () => ({ width: host.clientWidth, height: host.clientHeight - 36 });
   const plot = new uPlot({
     ...size(),
@@ -55,7 +57,7 @@ function drawBars(id, title, labels, layers) {
     scales: { x: { time: false, range: [-0.6, labels.length - 0.4] }, y: { range: (_, __, max) => [0, max * 1.05] } },
     axes: [
       { ...axis, size: 26, space: 54, grid: { show: false }, incrs: [1, 2, 4, 8, 16, 32, 64, 100, 1e3, 1e4, 1e5, 1e6], values: (_, ticks) => ticks.map((i) => labels[i] ?? '') },
-      { ...axis, size: 56, grid: { stroke: () => colour('border'), width: 1 }, values: (_, ticks) => ticks.map(figure) },
+      { ...axis, size: 56, incrs: steps, grid: { stroke: () => colour('border'), width: 1 }, values: (_, ticks) => ticks.map(figure) },
     ],
     series: [
       { label: title, value: (_, i) => labels[i] ?? '–' },
