@@ -38,11 +38,7 @@ func TestFields(t *testing.T) {
 		"not a page":                  {Content("image/svg+xml", "<svg/>"), must(fields("", "h=h1")), `null`},
 		"XML":                         {Content("text/xml", "<a><Item><Name>B</Name></Item></a>"), must(fields("//Item", "n=name")), `[{"n": "B"}]`},
 		"XML in its declared charset": {Content("text/xml", "<?xml version='1.0' encoding='latin1'?><n>\xe9</n>"), must(fields("", "n=n")), `[{"n": "é"}]`},
-		"XML in its header's charset": {Content("text/xml; charset=latin1", "<n>\xe9&nbsp;&eacute;</n>"), must(fields("", "n=n")), `[{"n": "é é"}]`},
-		"XML that was UTF-16":         {Content("text/xml", "<?xml version='1.0' encoding='utf-16'?><n>é</n>"), must(fields("", "n=n")), `[{"n": "é"}]`},
-		"JSON in Latin-1":             {Content("application/json; charset=latin1", "[\"\xe9\"]"), must(fields("", "n=$[0]")), `[{"n": "é"}]`},
-		"JSON in UTF-16":              {Content("application/json", "\xff\xfe[\x001\x00]\x00"), must(fields("", "n=$[0]")), `[{"n": 1}]`},
-		"undeclared UTF-8":            {Content("text/html", strings.Repeat("<br>", 300)+"<h1>é"), must(fields("", "h=h1")), `[{"h": "é"}]`},
+		"XML with HTML's entities":    {Content("text/xml", "<n>é&nbsp;&eacute;</n>"), must(fields("", "n=n")), `[{"n": "é é"}]`},
 		"JSON called HTML": {
 			HTML(`{"d": [{"id": 9007199254740993, "t": [{"n": 1.50}]}, {}]}`),
 			must(fields("$.d[*]", "id=$.id", "n=$.t[*].n")),

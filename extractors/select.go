@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/internal/selector"
@@ -30,7 +27,7 @@ func rootFor(p *crawler.Page, s *selector.Selector) (root selector.Node, ok bool
 			break
 		}
 		parsed, err := crawler.PageLocal(p, func(*crawler.Page) (jsonRoot, error) {
-			node, err := selector.ParseJSON(asUTF8(p.Response))
+			node, err := selector.ParseJSON(body)
 			return jsonRoot{node}, err
 		})
 		if err == nil || declared {
@@ -44,23 +41,12 @@ func rootFor(p *crawler.Page, s *selector.Selector) (root selector.Node, ok bool
 		return selector.HTML(document.Nodes[0]), true, nil
 	case strings.HasSuffix(mediaType, "xml") && !strings.HasPrefix(mediaType, "image/"):
 		parsed, err := crawler.PageLocal(p, func(p *crawler.Page) (xmlRoot, error) {
-			node, err := selector.ParseXML(asUTF8(p.Response))
+			node, err := selector.ParseXML(p.Response.Peek())
 			return xmlRoot{node}, err
 		})
 		return parsed.Node, err == nil, err
 	}
 	return root, false, nil
-}
-
-// asUTF8 decodes JSON or XML that is not UTF-8, if its byte order mark or its Content-Type says how.
-func asUTF8(res *crawler.Response) []byte {
-	body := res.Peek()
-	if !utf8.Valid(body) {
-		if encoding, name, certain := charset.DetermineEncoding(body, res.Header.Get("Content-Type")); certain && name != "utf-8" {
-			body, _ = encoding.NewDecoder().Bytes(body) // it replaces what it cannot read
-		}
-	}
-	return bytes.TrimPrefix(body, []byte("\uFEFF"))
 }
 
 // selectAll returns the matches of s in the whole page.

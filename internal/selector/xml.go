@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -21,13 +20,7 @@ const maxXMLDepth = 512
 // Data is its local name in lower case, as CSS needs it, and its Namespace is "prefix:Name".
 func ParseXML(document []byte) (Node, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(document))
-	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
-	decoder.CharsetReader = func(label string, rest io.Reader) (io.Reader, error) {
-		if utf8.Valid(document) { // a declaration often outlives a conversion
-			return rest, nil
-		}
-		return charset.NewReaderLabel(label, rest)
-	}
+	decoder.Strict, decoder.Entity, decoder.CharsetReader = false, xml.HTMLEntity, charset.NewReaderLabel
 	root := &html.Node{Type: html.DocumentNode}
 	for open, depth := root, 0; ; {
 		token, err := decoder.RawToken()
