@@ -7,7 +7,8 @@
   /** Nor is one at the end of so long a chain of timers, which is a clock or an animation. */
   const longestChain = 3;
 
-  const {setTimeout, clearTimeout, requestIdleCallback} = window;
+  // Pages take such names for their own variables, as in `var URL = '/api'`.
+  const {setTimeout, clearTimeout, requestIdleCallback, getComputedStyle, Event, URL, XMLSerializer} = window;
   /** @type {Set<number>} */
   const timers = new Set();
   let chain = 0;

@@ -30,8 +30,11 @@ func NeedsScript(res *crawler.Response) bool {
 	if slices.ContainsFunc(s.noscripts, func(text []byte) bool { return mentions(text, "http-equiv") && mentions(text, "refresh") }) {
 		return false
 	}
-	s.scripts = slices.DeleteFunc(s.scripts, script.isInert)
-	if len(s.scripts) == 0 {
+	// An application's own files may be named like a counter's, as in /analytics/main.js.
+	if s.scripts = slices.DeleteFunc(s.scripts, script.isData); s.mount && s.content < placeholder {
+		return len(s.scripts) > 0
+	}
+	if s.scripts = slices.DeleteFunc(s.scripts, script.isCounter); len(s.scripts) == 0 {
 		return false
 	}
 	if s.mount || slices.ContainsFunc(s.noscripts, isPlea) || slices.ContainsFunc(s.scripts, script.makesContent) {
@@ -48,11 +51,13 @@ func isPlea(text []byte) bool {
 // A script is the attributes and the text of a <script> element.
 type script struct{ attributes, code []byte }
 
-// isInert reports whether the script is data, or only counts visitors.
-func (s script) isInert() bool {
-	if kind := attribute(s.attributes, "type"); len(kind) > 0 && !mentions(kind, "script", "module", "babel") {
-		return true
-	}
+func (s script) isData() bool {
+	kind := attribute(s.attributes, "type")
+	return len(kind) > 0 && !mentions(kind, "script", "module", "babel")
+}
+
+// isCounter reports whether the script seems only to count visitors.
+func (s script) isCounter() bool {
 	if src := attribute(s.attributes, "src"); len(src) > 0 {
 		return mentions(src, "analytics", "googletagmanager", "gtag", "plausible", "matomo", "piwik", "umami", "fathom", "hotjar",
 			"clarity.ms", "cloudflareinsights", "goatcounter", "statcounter", "adsbygoogle", "/counter.js", "/ga.js", "/stats.js", "/track")

@@ -95,10 +95,33 @@ func cutAtEndTag(markup, name []byte) (inside, rest []byte) {
 	}
 }
 
+// maxPlaceholderTags is enough for a spinner and its caption.
+const maxPlaceholderTags = 12
+
 // holdsNothing reports whether the element whose content begins rest ends after a placeholder at most.
 func holdsNothing(rest []byte) bool {
-	text, after, _ := bytes.Cut(rest, []byte("<"))
-	return bytes.HasPrefix(after, []byte("/")) && (visible(text) == 0 || len(text) < 4*placeholder && mentions(text, "loading"))
+	var room [16]byte
+	depth := 0
+	for range maxPlaceholderTags {
+		var text, tag []byte
+		text, rest, _ = bytes.Cut(rest, []byte("<"))
+		if visible(text) > 0 && (len(text) >= 4*placeholder || !mentions(text, "loading")) {
+			return false
+		}
+		tag, rest, _ = bytes.Cut(rest, []byte(">"))
+		switch name := lowerName(room[:0], tag); {
+		case bytes.HasPrefix(tag, []byte("!--")):
+		case bytes.HasPrefix(name, []byte("/")):
+			if depth--; depth < 0 {
+				return true
+			}
+		case string(name) == "div" || string(name) == "span" || string(name) == "p" || string(name) == "i":
+			depth++
+		default:
+			return false
+		}
+	}
+	return false
 }
 
 func isMountID(id []byte) bool {

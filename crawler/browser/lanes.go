@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// The limits on one page's requests. They ride on the page's own slot, so nothing else paces them.
+// The limits on one page's requests, which nothing else paces. To its own host it has a single
+// lane, the slot that it holds, so that the host's limit is kept.
 const (
 	lanesPerHost = 2
 	lanesPerPage = 8
@@ -16,6 +17,8 @@ const (
 
 // lanes bounds the requests that one page has in flight.
 type lanes struct {
+	home string // the page's host name
+
 	mu    sync.Mutex
 	all   chan struct{}
 	hosts map[string]chan struct{}
@@ -48,7 +51,7 @@ func (l *lanes) to(host string) (chan struct{}, error) {
 		return nil, fmt.Errorf("the page has made %d requests", maxRequests)
 	}
 	if l.all == nil {
-		l.all, l.hosts = make(chan struct{}, lanesPerPage), map[string]chan struct{}{}
+		l.all, l.hosts = make(chan struct{}, lanesPerPage), map[string]chan struct{}{l.home: make(chan struct{}, 1)}
 	}
 	if l.hosts[host] == nil {
 		l.hosts[host] = make(chan struct{}, lanesPerHost)

@@ -41,7 +41,7 @@ type renderer struct {
 	cache cache
 
 	// Each warning is given for the first page only.
-	warnRefused, warnUnmatched sync.Once
+	warnRefused, warnUnmatched, warnUnfinished sync.Once
 }
 
 // start finds out early what would stop the crawl later.

@@ -59,6 +59,8 @@ func TestWhatIsRendered(t *testing.T) {
 		"/dialogs":    app(`alert(1); show(confirm(2) + ' ' + prompt(3))`),
 		"/shadow":     app(`root.attachShadow({mode: 'open'}).innerHTML = '<a href="/inside">in</a>'; document.title = 'Shadow'`),
 		"/pushed":     app(`history.pushState(null, '', '/deep/down/'); show('Pushed')`),
+		"/globals":    ct.HTML(`<script>var URL = '/api', Event = 1; document.title = 'Globals'</script>`),
+		"/reloading":  app(`if (sessionStorage.seen) { show('Reloaded') } else { sessionStorage.seen = 1; location.reload() }`),
 		"/text":       ct.Text(changeTitle),
 		"/missing": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(http.StatusNotFound)
@@ -69,7 +71,7 @@ func TestWhatIsRendered(t *testing.T) {
 	config := rendering(t, browser.Options{MaxBody: 100_000})
 	titles := map[string]string{
 		"/latin1": "café ☃", "/xhtml": "Rendered", "/attachment": "Rendered", "/timer": "Late", "/dialogs": "false null",
-		"/shadow": "Shadow", "/pushed": "Pushed", "/text": "", "/missing": "", "/huge": "",
+		"/shadow": "Shadow", "/pushed": "Pushed", "/globals": "Globals", "/reloading": "Reloaded", "/text": "", "/missing": "", "/huge": "",
 	}
 	var urls []string
 	for path := range titles {

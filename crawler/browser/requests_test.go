@@ -32,20 +32,20 @@ func TestRequestsGoThroughTheCrawler(t *testing.T) {
 		"/framing":    app(`onmessage = e => show(e.data); root.innerHTML = '<iframe src="` + other.URL + `/frame"></iframe>'`),
 		"/working":    app(`new Worker('/worker.js').onmessage = e => show(e.data)`),
 		"/posting":    app(get + `show(await get('/post', {method: 'POST', body: new Uint8Array([0, 255, 10])}) + ' ' + navigator.userAgent)`),
-		"/failing":    app(get + `show([await get('/down'), await get('/flaky')])`),
+		"/failing":    app(get + `show([await get('/down'), await get('/flaky'), await get('/order', {method: 'POST'})])`),
 		"/pictures":   ct.HTML(`<title>Pictures</title><img src="/a.png"><video src="/a.mp4"></video><link rel="prefetch" href="/next">`),
 		"/yes":        ct.Text("yes"), "/post": ct.Text("posted"), "/to-no": ct.Redirect(302, "/no"), "/to-yes": ct.Redirect(302, "/yes"),
 		"/worker.js": javascript(`fetch('/yes').then(r => r.text()).then(postMessage)`),
-		"/down":      ct.Status(500), "/flaky": ct.InTurn(ct.Status(500), ct.Text("back")),
+		"/down":      ct.Status(500), "/order": ct.Status(500), "/flaky": ct.InTurn(ct.Status(500), ct.Text("back")),
 	})
 	options := browser.Options{WaitFor: "a, img", Block: func(url string) bool { return strings.HasSuffix(url, "/advert") }}
 	config := rendering(t, options, middleware.UserAgent("tester/1"), middleware.Headers(http.Header{"X-Key": {"k"}}))
 	result := wantTitles(t, config, site, map[string]string{
 		"/rules": "yes,failed,failed,yes,failed", "/cross": "open,failed", "/framing": "closed", "/working": "yes",
-		"/posting": "posted tester/1", "/failing": "500,back", "/pictures": "Pictures",
+		"/posting": "posted tester/1", "/failing": "500,back,500", "/pictures": "Pictures",
 	})
 
-	wantHits(t, site, map[string]int{"/no": 0, "/no?token=hush": 0, "/advert": 0, "/down": 2, "/a.png": 0, "/a.mp4": 0, "/next": 0})
+	wantHits(t, site, map[string]int{"/no": 0, "/no?token=hush": 0, "/advert": 0, "/down": 2, "/order": 1, "/a.png": 0, "/a.mp4": 0, "/next": 0})
 	if len(result.Records) != 7 {
 		t.Errorf("records for %q, want only the pages", result.URLs())
 	}
@@ -63,14 +63,14 @@ func TestRequestsGoThroughTheCrawler(t *testing.T) {
 	}
 }
 
-func TestAPageMakesTwoRequestsAtATime(t *testing.T) {
+func TestAPageKeepsToItsSlot(t *testing.T) {
 	t.Parallel()
 	site := ct.NewSite(t, ct.Routes{
 		"/": app(`await Promise.all([...Array(12).keys()].map(n => fetch('/part/' + n))); show('Whole')`),
 		"*": ct.Delay(30*time.Millisecond, ct.Text("")),
 	})
 	wantTitles(t, rendering(t, browser.Options{}), site, map[string]string{"/": "Whole"})
-	if peak := site.Peak(); peak > 2 {
+	if peak := site.Peak(); peak > 1 {
 		t.Errorf("%d requests at once", peak)
 	}
 }

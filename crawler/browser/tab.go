@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/weburl"
 )
 
 const openTimeout = 30 * time.Second
@@ -31,7 +32,7 @@ type tab struct {
 	end      context.CancelCauseFunc
 	watchdog *time.Timer
 
-	served   atomic.Bool // the document has been handed over
+	loads    atomic.Int64 // how often the tab has asked for the document
 	activity activity
 	lanes    lanes
 	cookies  cookieBridge
@@ -48,7 +49,7 @@ func (d *departure) Error() string { return "the page went to " + d.url }
 
 // visit returns the rendered form of document.
 func (r *renderer) visit(ctx context.Context, browser *chromium, req *crawler.Request, document *crawler.Response) (*crawler.Response, error) {
-	t := &tab{renderer: r, req: req, document: document, cookies: cookieBridge{jar: r.crawl.Jar()}}
+	t := &tab{renderer: r, req: req, document: document, lanes: lanes{home: weburl.Hostname(req.URL)}, cookies: cookieBridge{jar: r.crawl.Jar()}}
 	target, closeTarget := chromedp.NewContext(browser.ctx, chromedp.WithNewBrowserContext())
 	defer closeTarget()
 	var cancel context.CancelFunc

@@ -20,6 +20,10 @@ import (
 // requestAttempts gets a page past one hiccup, and leaves it time to go on without a resource that is down.
 const requestAttempts = 2
 
+// reloadHops is the length of a chain of redirects up to which a page that reloads itself is
+// requested again, for the sake of the cookies that it may have set.
+const reloadHops = 3
+
 var errUnwanted = errors.New("not needed for rendering")
 
 // A reply is a response as the browser is given it.
@@ -68,20 +72,34 @@ func (t *tab) replyTo(e *fetch.EventRequestPaused) (reply, error) {
 		return reply{}, errUnwanted
 	}
 	if e.ResourceType == network.ResourceTypeDocument && string(e.FrameID) == string(chromedp.FromContext(t.ctx).Target.TargetID) {
-		if !t.served.Swap(true) {
-			return t.documentReply(), nil
-		}
 		// A redirect cannot say what a form posts, so the tab does that itself.
-		if e.Request.Method == http.MethodGet {
-			defer t.end(&departure{url})
-			return reply{}, cmp.Or(t.cookies.collect(t.ctx), errUnwanted)
+		if t.loads.Load() == 0 || e.Request.Method == http.MethodGet {
+			return t.navigate(url)
 		}
 	}
-	req := crawler.Request{URL: url, Method: e.Request.Method, Header: t.forwarded(e.Request.Headers), Body: postData(e.Request), MaxAttempts: requestAttempts}
+	req := crawler.Request{URL: url, Method: e.Request.Method, Header: t.forwarded(e.Request.Headers), Body: postData(e.Request), MaxAttempts: 1}
+	if req.Method == http.MethodGet { // another might order a thing twice
+		req.MaxAttempts = requestAttempts
+	}
 	if !t.wants(e.ResourceType, &req) {
 		return reply{}, errUnwanted
 	}
 	return t.forward(e, req)
+}
+
+// navigate answers the tab's request for a document to show.
+func (t *tab) navigate(url string) (reply, error) {
+	switch loads := t.loads.Add(1); {
+	case loads == 1:
+		return t.documentReply(), nil
+	case url != t.req.URL || t.req.Redirects < reloadHops:
+		defer t.end(&departure{url})
+		return reply{}, cmp.Or(t.cookies.collect(t.ctx), errUnwanted)
+	case loads == 2:
+		// Asking the site again has not satisfied the page, so it may be waiting for its own storage.
+		return t.documentReply(), nil
+	}
+	return reply{}, errUnwanted // it reloads for ever, as a live scoreboard does
 }
 
 func (t *tab) documentReply() reply {

@@ -52,7 +52,7 @@ func (t *tab) settle(selector string) error {
 		case state.Invalid:
 			return t.giveUp(fmt.Errorf("the selector to wait for, %q, is not valid CSS", selector))
 		case late && !state.Parsed:
-			return crawler.Errorf(crawler.KindTimeout, "the page was still loading after %v", t.longestWait())
+			return crawler.Errorf(crawler.KindTimeout, "the page was still loading after %v", t.longestWait().Round(time.Second/10))
 		case late && !state.Matched:
 			t.crawl.Count(t.attempt, "unmatched", 1)
 			t.warnUnmatched.Do(func() {
@@ -60,6 +60,12 @@ func (t *tab) settle(selector string) error {
 			})
 			return nil
 		case late:
+			if quiet < t.Quiet {
+				t.crawl.Count(t.attempt, "unfinished", 1)
+				t.warnUnfinished.Do(func() {
+					t.crawl.Warn(fmt.Sprintf("pages that were still making requests after %v were kept as they stood, such as %s", t.longestWait().Round(time.Second/10), t.req.URL))
+				})
+			}
 			return nil
 		case !state.Parsed || !state.Matched || quiet < t.Quiet:
 		case state.Busy && quiet < scriptGrace:

@@ -27,12 +27,13 @@ func TestPagesThatNeverFinishAreKept(t *testing.T) {
 	site := ct.NewSite(t, ct.Routes{
 		"/long-poll": app(`fetch('/never?1'); fetch('/never?2'); show(await (await fetch('/data')).text())`),
 		"/polling":   app(`show('Polling'); setInterval(() => fetch('/data'), 100); (function tick() { setTimeout(tick, 50) })()`),
+		"/restless":  app(`show('Restless'); for (let n = 0; ; n++) await fetch('/slow?' + n)`),
 		"/unmatched": ct.HTML(`<title>Other</title>`),
-		"/data":      ct.Text("Data"), "/never?1": ct.After(nil, nil), "/never?2": ct.After(nil, nil),
+		"*":          ct.Delay(300*time.Millisecond, ct.Text("")), "/data": ct.Text("Data"), "/never?1": ct.After(nil, nil), "/never?2": ct.After(nil, nil),
 	})
 	result := wantTitles(t, rendering(t, browser.Options{Timeout: 12 * time.Second, WaitFor: "a"}), site,
-		map[string]string{"/long-poll": "Data", "/polling": "Polling", "/unmatched": "Other"})
-	wantText(t, strings.Join(result.Warnings, "\n"), `nothing matched "a"`, "/unmatched")
+		map[string]string{"/long-poll": "Data", "/polling": "Polling", "/restless": "Restless", "/unmatched": "Other"})
+	wantText(t, strings.Join(result.Warnings, "\n"), `nothing matched "a"`, "/unmatched", "still making requests")
 }
 
 func TestWaitScrollAndAct(t *testing.T) {
@@ -132,7 +133,7 @@ func TestMistakesOfTheUser(t *testing.T) {
 		"the folder for screenshots": {ScreenshotDir: "testdata/shop.js/shots"},
 	} {
 		t.Run(want, func(t *testing.T) {
-			result, err := ct.New(t, rendering(t, options, middleware.Retries(0))).Try(t.Context(), site.URL)
+			result, err := ct.New(t, rendering(t, options, middleware.Retries(middleware.RetryOptions{Attempts: 1}))).Try(t.Context(), site.URL)
 			if err == nil || !strings.Contains(err.Error(), want) || len(result.Records) > 0 {
 				t.Errorf("error %v and records %+v", err, result.Records)
 			}
