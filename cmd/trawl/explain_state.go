@@ -33,32 +33,50 @@ func (s *storedCrawl) read(ctx context.Context, do func(*history.Crawl) error) e
 		return usageError{err}
 	}
 	crawl, err := history.Open(ctx, state)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && isPostgresURL(s.location.target):
-		return fmt.Errorf("%w\nCheck --name: trawl list shows the crawls in the database", err)
-	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("--state %[1]s: no crawl is kept there. Check the path, or first run: trawl crawl --state %[1]s URL", s.location.target)
-	case errors.Is(err, history.ErrInUse):
-		return fmt.Errorf("%w\nTo look into a crawl while it runs, start it with --listen", err)
-	case err != nil:
-		return err
+	if err != nil {
+		return s.advise(err)
 	}
 	return errors.Join(do(crawl), crawl.Close())
+}
+
+// advise adds what to do to the error for a state that cannot be opened.
+func (s *storedCrawl) advise(err error) error {
+	target := s.location.target
+	switch info, _ := os.Stat(target); {
+	case errors.Is(err, fs.ErrNotExist) && isPostgresURL(target):
+		return fmt.Errorf("%w\nCheck --name: trawl list shows the crawls in the database", err)
+	case info != nil && !info.IsDir():
+		return fmt.Errorf("--state %s: it is a file. Name the folder that trawl crawl was given as --state, not one of its outputs", target)
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("--state %[1]s: no crawl is kept there. Check the path, or first run: trawl crawl --state %[1]s URL", target)
+	case errors.Is(err, history.ErrInUse):
+		return fmt.Errorf("%w\nTo look into a crawl while it runs, start it with --listen", err)
+	}
+	return err
 }
 
 // export writes something about the crawl to stdout, or to the file that out names.
 func (s *storedCrawl) export(ctx context.Context, con *console, out string, write func(context.Context, *history.Crawl, io.Writer) error) error {
 	return s.read(ctx, func(crawl *history.Crawl) error {
 		if out == "" || out == "-" {
-			return write(ctx, crawl, con.stdout)
+			if err := write(ctx, crawl, con.stdout); !con.readerLeft.Load() {
+				return err
+			}
+			return nil
 		}
 		if err := checkApart(s.location.target, []output{{flag: "out", name: out, path: out}}); err != nil {
 			return usageError{err}
 		}
 		// A signal would otherwise leave the unfinished file behind.
+		signals := make(chan os.Signal, 1)
+		signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+		defer signal.Stop(signals)
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		if err := writeWhole(out, func(w io.Writer) error { return write(ctx, crawl, w) }); err != nil {
+			if len(signals) > 0 {
+				return signalStatus(<-signals)
+			}
 			return fmt.Errorf("--out %s was not written: %w", out, err)
 		}
 		con.notice("Wrote " + out + ".")
