@@ -22,6 +22,7 @@ const (
 	DefaultMaxHeader    = 1 << 20
 	DefaultMaxURL       = 8 << 10
 	DefaultMaxLinks     = 100_000
+	DefaultMaxTags      = 1_000_000
 	DefaultMaxRedirects = 10
 )
 
@@ -69,6 +70,10 @@ type Config struct {
 	// turned away by "link-limit".
 	MaxLinks int
 
+	// MaxTags is the most tags, opening and closing, in a page for which [Page.Document] builds a
+	// DOM. Each takes up to 300 bytes there. A page past it fails as [KindTooLarge].
+	MaxTags int
+
 	// MaxRedirects is the most hops in a chain of redirects. Every URL of a longer chain fails
 	// as [KindRedirectLoop].
 	MaxRedirects int
@@ -110,6 +115,7 @@ func (c Config) completed() (Config, error) {
 		fill("MaxHeader", &c.MaxHeader, DefaultMaxHeader),
 		fill("MaxURL", &c.MaxURL, DefaultMaxURL),
 		fill("MaxLinks", &c.MaxLinks, DefaultMaxLinks),
+		fill("MaxTags", &c.MaxTags, DefaultMaxTags),
 		fill("MaxRedirects", &c.MaxRedirects, DefaultMaxRedirects),
 		checkMiddleware(c.Middleware),
 		checkSinks(c.Sinks),

@@ -18,7 +18,7 @@ const (
 	KindTLS            Kind = "tls"             // the handshake or the certificate failed
 	KindTimeout        Kind = "timeout"         // no whole answer within Config.Timeout
 	KindProtocol       Kind = "protocol"        // the answer was malformed or cut short
-	KindTooLarge       Kind = "too_large"       // the body or header is past its limit
+	KindTooLarge       Kind = "too_large"       // the body, its header or its DOM is past a limit
 	KindRedirectLoop   Kind = "redirect_loop"   // more hops than Config.MaxRedirects
 	KindRobots         Kind = "robots"          // robots.txt forbids it, or answered 5xx
 	KindPrivateAddress Kind = "private_address" // the address is not on the public internet

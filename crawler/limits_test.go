@@ -43,6 +43,22 @@ func TestMaxBody(t *testing.T) {
 	}
 }
 
+func TestMaxTagsBindsOnlyTheDOM(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Routes{
+		"/at": crawlertest.HTML(strings.Repeat("<br>", 100)), "/past": crawlertest.HTML(strings.Repeat("<br>", 101)),
+	})
+	config := crawler.Config{MaxTags: 100}
+	equal(t, "without a DOM", kindOf(crawlertest.Crawl(t, config, site.URL+"/past").Record(site.URL+"/past")), "")
+
+	config.Extractors = []crawler.Extractor{func(p *crawler.Page) error {
+		_, err := p.Document()
+		return err
+	}}
+	result := crawlertest.Crawl(t, config, site.URL+"/at", site.URL+"/past")
+	equal(t, "at the limit", kindOf(result.Record(site.URL+"/at")), "")
+	equal(t, "past it", kindOf(result.Record(site.URL+"/past")), crawler.KindTooLarge)
+}
+
 func TestFetchHookCanTruncate(t *testing.T) {
 	site := crawlertest.NewSite(t, gzipped("0123456789"))
 	config := following(crawler.Middleware{Name: "head", Fetch: func(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html/charset"
@@ -24,8 +23,7 @@ func (p *Page) peekText() []byte {
 	p.text, p.decoded = p.Response.body, true
 	// RFC 8259 §8.1: JSON is always UTF-8.
 	if !strings.HasSuffix(p.Response.MediaType(), "json") {
-		enc, name, certain := charset.DetermineEncoding(p.text, p.Response.Header.Get("Content-Type"))
-		if name != "utf-8" && (certain || !isUndeclaredUTF8(p.text)) {
+		if enc, name, _ := charset.DetermineEncoding(p.text, p.Response.Header.Get("Content-Type")); name != "utf-8" {
 			p.encoding = enc
 			p.text, _ = enc.NewDecoder().Bytes(p.text) // these decoders replace what they cannot read
 		}
@@ -34,20 +32,26 @@ func (p *Page) peekText() []byte {
 	return p.text
 }
 
-// isUndeclaredUTF8 judges by the whole body, where package charset looks only at its first kilobyte.
-func isUndeclaredUTF8(body []byte) bool {
-	return !bytes.Contains(bytes.ToLower(body[:min(len(body), 1024)]), []byte("charset")) && utf8.Valid(body)
-}
-
 // Document returns the page's DOM, which is built on first use and shared by all plugins: clone
-// it to change it. It fails for markup nested more than 512 deep.
+// it to change it. It fails past [Config.MaxTags], and for markup nested more than 512 deep.
 func (p *Page) Document() (*goquery.Document, error) {
 	if p.document == nil && p.documentErr == nil {
-		if p.document, p.documentErr = goquery.NewDocumentFromReader(bytes.NewReader(p.peekText())); p.documentErr != nil {
-			p.documentErr = fmt.Errorf("parsing HTML: %w", p.documentErr)
-		}
+		p.document, p.documentErr = parseHTML(p.peekText(), p.run.config.MaxTags)
 	}
 	return p.document, p.documentErr
+}
+
+func parseHTML(text []byte, maxTags int) (*goquery.Document, error) {
+	// A few kilobytes of gzip can hold tags enough for gigabytes of nodes. Counting every "<" errs
+	// only upwards, and costs next to nothing.
+	if tags := bytes.Count(text, []byte("<")); tags > maxTags {
+		return nil, &Error{Kind: KindTooLarge, Message: fmt.Sprintf("the page has %d tags, which is past the limit of %d", tags, maxTags)}
+	}
+	document, err := goquery.NewDocumentFromReader(bytes.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("parsing HTML: %w", err)
+	}
+	return document, nil
 }
 
 // isText reports whether a media type is one that people can read.

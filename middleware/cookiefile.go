@@ -45,7 +45,9 @@ func ReadCookies(r io.Reader) ([]*http.Cookie, error) {
 			cookies = append(cookies, cookie)
 		}
 	}
-	if err := lines.Err(); err != nil {
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return nil, fmt.Errorf("line %d: it is longer than 64 KiB", number)
+	} else if err != nil {
 		return nil, fmt.Errorf("line %d: %w", number, err)
 	}
 	return cookies, nil

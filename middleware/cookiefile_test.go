@@ -44,7 +44,7 @@ func TestBadCookieFile(t *testing.T) {
 		"a.test\tsecret\t/\tFALSE\t0\tn\tv":        "TRUE or FALSE",
 		"a.test\tFALSE\t/\tFALSE\tsecret\tn\tv":    "expiry",
 		"a.test\tFALSE\t/\tFALSE\t0\tn\tsecret; x": "semicolon",
-		strings.Repeat("secret", 20_000):           "too long",
+		strings.Repeat("secret", 20_000):           "longer than 64 KiB",
 	} {
 		_, err := middleware.ReadCookies(strings.NewReader("# first\n" + line))
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, "line 2: ") || !strings.Contains(got, want) || strings.Contains(got, "secret") {

@@ -9,15 +9,15 @@ import (
 
 // limitFlags bound what one site can make the crawler do.
 type limitFlags struct {
-	body, header          int64
-	url, links, redirects int
-	traps                 middleware.TrapOptions
+	body, header                int64
+	url, links, tags, redirects int
+	traps                       middleware.TrapOptions
 }
 
 func (g *limitFlags) register(cmd *cobra.Command) {
 	*g = limitFlags{
 		body: crawler.DefaultMaxBody, header: crawler.DefaultMaxHeader,
-		url: crawler.DefaultMaxURL, links: crawler.DefaultMaxLinks, redirects: crawler.DefaultMaxRedirects,
+		url: crawler.DefaultMaxURL, links: crawler.DefaultMaxLinks, tags: crawler.DefaultMaxTags, redirects: crawler.DefaultMaxRedirects,
 		traps: middleware.TrapOptions{
 			MaxRepeats: middleware.DefaultMaxRepeats, MaxSegments: middleware.DefaultMaxSegments, MaxParams: middleware.DefaultMaxParams,
 		},
@@ -27,6 +27,7 @@ func (g *limitFlags) register(cmd *cobra.Command) {
 	f.add("max-header", "", size(&g.header), "The largest response header.")
 	f.add("max-url", "", size(&g.url), "The longest URL.")
 	f.add("max-links", "", count(&g.links, 1), "The most URLs followed from one page.")
+	f.add("max-tags", "", count(&g.tags, 1), "The most tags in a page whose fields, metadata or content are read.")
 	f.add("max-redirects", "", count(&g.redirects, 1), "The most hops in a chain of redirects.")
 	f.add("max-repeats", "", count(&g.traps.MaxRepeats, 1), "How often a path segment or query parameter may repeat in a link before it is taken for a trap.")
 	f.add("max-segments", "", count(&g.traps.MaxSegments, 1), "The most segments in a link's path.")
@@ -35,7 +36,7 @@ func (g *limitFlags) register(cmd *cobra.Command) {
 
 func (g *limitFlags) apply(p *plan) error {
 	p.config.MaxBody, p.config.MaxHeader = g.body, g.header
-	p.config.MaxURL, p.config.MaxLinks, p.config.MaxRedirects = g.url, g.links, g.redirects
+	p.config.MaxURL, p.config.MaxLinks, p.config.MaxTags, p.config.MaxRedirects = g.url, g.links, g.tags, g.redirects
 	p.use(middleware.Traps(g.traps))
 	return nil
 }
