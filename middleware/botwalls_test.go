@@ -89,7 +89,7 @@ func TestOnWall(t *testing.T) {
 		calls := 0
 		site, result := crawlSite(t, walled, perHost(4), onWall(func(wall middleware.Wall) (bool, error) {
 			calls++
-			time.Sleep(time.Hour)
+			time.Sleep(5 * time.Minute)
 			page, err := url.Parse(wall.Response.Request.URL)
 			wall.Jar.SetCookies(page, []*http.Cookie{{Name: "pass", Value: "1", HttpOnly: true}})
 			same(t, "HttpOnly", wall.Jar.Cookies(page)[0].HttpOnly, true)

@@ -82,6 +82,16 @@ func later(wait time.Duration, outcomes *[]error, urls ...string) crawler.Middle
 	}}
 }
 
+// A slowSink keeps the crawl from waking for a commit five times in each second of a simulated day.
+type slowSink time.Duration
+
+func (s slowSink) Write(context.Context, []crawler.Record) error {
+	time.Sleep(time.Duration(s))
+	return nil
+}
+
+func (slowSink) Close() error { return nil }
+
 func TestRobotsOverTime(t *testing.T) {
 	down, rules := crawlertest.Status(500), crawlertest.Text(noPrivate)
 	for name, c := range map[string]struct {
@@ -96,8 +106,11 @@ func TestRobotsOverTime(t *testing.T) {
 	} {
 		inBubble(t, name, func(t *testing.T) {
 			var got []error
-			site, _ := crawlSite(t, withRobots(c.robots), middleware.Retries(middleware.RetryOptions{Attempts: 1}), middleware.MaxDepth(0),
+			site := serve(t, "site.test", withRobots(c.robots))
+			config := standard(sites(site), middleware.Retries(middleware.RetryOptions{Attempts: 1}), middleware.MaxDepth(0),
 				middleware.Politeness(middleware.PolitenessOptions{PerHost: 1}), later(c.wait, &got, "http://site.test/open", "http://site.test/private"))
+			config.Sinks = []crawler.Sink{slowSink(2 * c.wait)}
+			crawlertest.Crawl(t, config, site.URL)
 			same(t, "outcomes", fmt.Sprint(got), "[<nil> robots: robots.txt forbids it: Disallow: /private]")
 			same(t, "requests for robots.txt", len(site.Hits("/robots.txt")), c.requests)
 		})
