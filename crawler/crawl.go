@@ -20,6 +20,8 @@ type Crawl struct {
 	name   string
 	logger *zap.Logger
 	locals locals
+
+	exclusive sync.Mutex
 }
 
 // Seeds returns the URLs that the crawl began with. The caller must not modify the slice.

@@ -120,6 +120,9 @@ func (l *ledger) work() {
 			l.arrived += len(arrivals)
 			l.admitArrivals(arrivals, l.commitIfFull)
 			l.endRound(0)
+		case done := <-l.syncWanted:
+			l.sync()
+			close(done)
 		case <-ticker.C:
 			if hurried {
 				ticker.Reset(commitInterval)
@@ -137,11 +140,20 @@ func (l *ledger) work() {
 	l.finish()
 }
 
-// settleRound settles a result and any others that are waiting, with one look-up for all their links.
-func (l *ledger) settleRound(first *result) {
-	l.round = append(l.round[:0], first)
-	for len(l.results) > 0 {
-		l.round = append(l.round, <-l.results)
+// roundLinks ends a round. A commit cannot split one, so without it a commit would take as much
+// memory as the links of all pages in flight.
+const roundLinks = commitMarks / 4
+
+// settleRound settles a result and others that are waiting, with one look-up for all their links.
+func (l *ledger) settleRound(res *result) {
+	l.round = l.round[:0]
+	for links := 0; ; res = <-l.results {
+		if l.round = append(l.round, res); res.follows != nil {
+			links += len(res.follows.list)
+		}
+		if links >= roundLinks || len(l.results) == 0 {
+			break
+		}
 	}
 	l.prefetch(l.round)
 	for _, res := range l.round {

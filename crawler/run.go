@@ -39,7 +39,8 @@ type run struct {
 	idleHooks  []func(context.Context)
 	levelled   bool
 	archiving  bool
-	started    chan struct{} // closed once requests may be made
+	started    chan struct{}      // closed once requests may be made
+	syncWanted chan chan struct{} // the ledger of a fleet syncs, then closes what it received
 
 	// attempts ends when the requests in flight are to be dropped, and background as soon as
 	// nothing new is to start.
@@ -62,6 +63,7 @@ type run struct {
 func newRun(ctx context.Context, c *Crawler) *run {
 	r := &run{
 		Crawler: c, pageLimit: math.MaxInt64, handles: map[string]*Crawl{}, started: make(chan struct{}), idleWorkers: make(chan func()),
+		syncWanted: make(chan chan struct{}),
 		middleware: slices.Clone(c.config.Middleware),
 		extractors: slices.Concat(c.config.Extractors, c.callbacks.pages),
 		archiving:  slices.ContainsFunc(c.config.Sinks, func(s Sink) bool { _, ok := s.(ArchiveSink); return ok }),

@@ -55,7 +55,10 @@ func Login(options LoginOptions) crawler.Middleware {
 			crawl: crawl, url: address, site: registrableDomain(weburl.Hostname(address)), fields: options.Fields,
 			origins: origins, trusted: trusted, signs: newLoginSigns(address, crawl.Seeds(), options.Fields),
 		}
-		l.session = newSession(crawl, true, l.logIn)
+		l.session = newSession(crawl, true, func(ctx context.Context) error {
+			// The workers of a fleet share their cookies, so two logins at once would spoil each other.
+			return crawl.Exclusively(ctx, func() error { return l.logIn(ctx) })
+		})
 		m.Admit, m.Fetch = l.admit, l.fetch
 		return err
 	}}

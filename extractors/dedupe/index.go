@@ -45,6 +45,11 @@ func (x *index) claim(ctx context.Context, id pageID, url string, f fingerprint)
 		if err != nil {
 			return "", false, err
 		}
+		if match.url == "" {
+			if match, err = x.rival(ctx, url, f); err != nil {
+				return "", false, err
+			}
+		}
 		if match.url != "" {
 			x.crawl.Set(id.key(), entry{pass: x.crawl.Pass()}.encode())
 			wasCopy := own.pass > 0 && own.url == ""
@@ -80,6 +85,15 @@ func (x *index) closest(ctx context.Context, own pageID, f fingerprint, candidat
 		}
 	}
 	return match, nil
+}
+
+// rival returns the entry of an exact copy that another worker has judged and not yet committed, if any.
+func (x *index) rival(ctx context.Context, url string, f fingerprint) (entry, error) {
+	first, err := x.crawl.Claim(ctx, string(f.digest[:]), url)
+	if err != nil || first == url {
+		return entry{}, err
+	}
+	return entry{url: first, pass: x.crawl.Pass()}, nil
 }
 
 // confirm notes that a page still has the content that it had.

@@ -20,16 +20,13 @@ const (
 // at its next Settle.
 func (f *Frontier) Flow() {
 	head := min(max(liveBudget/max(f.lanes, 1), shortestHead), max(longestHead, 4*f.Concurrency))
+	f.readAhead(head)
 	var tasks []*schedule.Task
 	for _, h := range f.touched {
 		pending, level := 0, schedule.AnyLevel
 		tasks = tasks[:0]
 		for _, l := range h.lanes {
-			if l.Lane.Begun {
-				tasks = f.refill(tasks, l, math.MaxInt)
-			} else if l.live <= head/2 {
-				tasks = f.refill(tasks, l, head)
-			}
+			tasks = f.refill(tasks, l, l.wanted(head))
 			if pending += l.Size; f.Levelled && l.Size > 0 {
 				level = min(level, l.Lane.Depth)
 			}
@@ -41,6 +38,56 @@ func (f *Frontier) Flow() {
 	}
 	clear(f.touched)
 	f.touched = f.touched[:0]
+}
+
+// wanted returns how many of a lane's items should be live. A head is left until it is half
+// spent, so that a read is worth its cost.
+func (l *lane) wanted(head int) int {
+	switch {
+	case l.Lane.Begun:
+		return math.MaxInt
+	case l.live <= head/2:
+		return head
+	}
+	return 0
+}
+
+// next returns what to read for wanted of a lane's items to be live.
+func (l *lane) next(wanted int) store.Span {
+	return store.Span{Lane: l.Lane, After: l.cursor, Limit: min(wanted-l.live, longestHead)}
+}
+
+// readAhead makes the first read of each lane that Flow will refill, all at once if the store is remote.
+func (f *Frontier) readAhead(head int) {
+	remote, ok := f.Store.(store.Remote)
+	if !ok || f.err != nil {
+		return
+	}
+	var lanes []*lane
+	var spans []store.Span
+	for _, h := range f.touched {
+		for _, l := range h.lanes {
+			if wanted := l.wanted(head); l.backlog > 0 && l.live < wanted {
+				lanes, spans = append(lanes, l), append(spans, l.next(wanted))
+			}
+		}
+	}
+	if len(spans) == 0 {
+		return
+	}
+	if read, err := remote.Spans(f.ctx, spans); f.Check(err) {
+		for i, l := range lanes {
+			l.ahead = read[i]
+		}
+	}
+}
+
+func (f *Frontier) read(l *lane, wanted int) (items []*store.Item, err error) {
+	if items, l.ahead = l.ahead, nil; len(items) > 0 {
+		return items, nil
+	}
+	span := l.next(wanted)
+	return f.Store.Items(f.ctx, span.Lane, span.After, span.Limit)
 }
 
 func (f *Frontier) dropEmptyLanes(h *host) {
@@ -55,7 +102,7 @@ func (f *Frontier) dropEmptyLanes(h *host) {
 // refill makes the lane's next items live, until head of them are, and appends their tasks.
 func (f *Frontier) refill(tasks []*schedule.Task, l *lane, head int) []*schedule.Task {
 	for l.backlog > 0 && l.live < head && f.err == nil {
-		items, err := f.Store.Items(f.ctx, l.Lane, l.cursor, min(head-l.live, longestHead))
+		items, err := f.read(l, head)
 		if err == nil && len(items) == 0 {
 			err = fmt.Errorf("%d queued requests of %s are missing: %w", l.backlog, l.Lane.Host, store.ErrDamaged)
 		}

@@ -30,9 +30,10 @@ type lane struct {
 	store.LaneSize
 	host    *host
 	live    int
-	backlog int      // the items that are only in the store
-	cursor  uint64   // they all come after this
-	tail    []uint64 // may name jobs that have since left
+	backlog int           // the items that are only in the store
+	cursor  uint64        // they all come after this
+	tail    []uint64      // may name jobs that have since left
+	ahead   []*store.Item // read for the Flow that is running
 }
 
 type host struct {

@@ -35,8 +35,28 @@ type Shared interface {
 	// is restarted on the same machine gets the name that it had.
 	ClaimWriter(ctx context.Context, sink Output) (string, error)
 
+	// Lock waits until no other worker has the name, and keeps it until unlock or the worker's end.
+	// Any goroutine may call it, but only one at a time for a name.
+	Lock(ctx context.Context, name string) (unlock func() error, err error)
+	// SetOnce stores a value at once, outside any batch, unless the key has one. It returns the
+	// value that stands. Any goroutine may call it.
+	SetOnce(ctx context.Context, key string, value []byte) ([]byte, error)
+
 	// Sync exchanges news with the fleet. The worker calls it with nothing uncommitted.
 	Sync(ctx context.Context, report Report) (*News, error)
+}
+
+// A Remote store takes a round trip for each read, and so can read many lanes in one.
+type Remote interface {
+	// Spans returns what Store.Items would for each span.
+	Spans(ctx context.Context, spans []Span) ([][]*Item, error)
+}
+
+// A Span is up to Limit items of a lane whose Seq is greater than After.
+type Span struct {
+	Lane  Lane
+	After uint64
+	Limit int
 }
 
 // An Attended store can tell a reader whether its crawl is being worked on.

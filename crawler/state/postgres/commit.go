@@ -105,6 +105,8 @@ func (w *worker) removeItems(b *pgx.Batch, slots []store.Slot) {
 		w.crawl, lanes.hosts, lanes.begun, lanes.priorities, lanes.depths, seqs)
 }
 
+// Items and marks are inserted host by host, so that what is read together lies together.
+
 func (w *worker) addItems(b *pgx.Batch, items []*store.Item) {
 	if len(items) == 0 {
 		return
@@ -117,7 +119,8 @@ func (w *worker) addItems(b *pgx.Batch, items []*store.Item) {
 	}
 	b.Queue(`
 		insert into trawl_state.items (crawl, host, begun, priority, depth, seq, data)
-		select $1, * from unnest($2::uuid[], $3::boolean[], $4::smallint[], $5::integer[], $6::bigint[], $7::bytea[])`,
+		select $1, * from unnest($2::uuid[], $3::boolean[], $4::smallint[], $5::integer[], $6::bigint[], $7::bytea[])
+		order by 2, 6`,
 		w.crawl, lanes.hosts, lanes.begun, lanes.priorities, lanes.depths, seqs, data)
 }
 
@@ -162,7 +165,7 @@ func (w *worker) setMarks(b *pgx.Batch, marks []store.KeyedMark) {
 		data[i] = packed[i][:]
 	}
 	b.Queue(`
-		insert into trawl_state.marks (crawl, host, id, mark) select $1, * from unnest($2::bigint[], $3::uuid[], $4::bytea[])
+		insert into trawl_state.marks (crawl, host, id, mark) select $1, * from unnest($2::bigint[], $3::uuid[], $4::bytea[]) order by 2, 3
 		on conflict (crawl, host, id) do update set mark = excluded.mark`, w.crawl, keys.hosts, keys.ids, data)
 }
 

@@ -24,7 +24,7 @@ const sessionSettings = `
 	set jit = off; set plan_cache_mode = force_generic_plan; set default_transaction_isolation = 'read committed';
 	set idle_in_transaction_session_timeout = %d`
 
-// poolSize leaves the ledger a connection while a recrawl's requests read their entries.
+// poolSize lets requests read their entries and values while the ledger commits.
 const poolSize = 3
 
 // A database is a pool of connections whose operations ride out an outage.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -58,20 +57,9 @@ func (w *worker) ClaimWriter(ctx context.Context, output store.Output) (string, 
 // claimName gives up only once the name's holder has shown that it lives. If that is this very
 // worker before a crash, another name would make it empty its own file.
 func (w *worker) claimName(ctx context.Context, output []byte, name string) (bool, error) {
-	type holder struct {
-		Worker  int64
-		Expires time.Time
-	}
 	for first := (holder{}); ; {
-		var holders []holder
-		if err := w.send(ctx, func(b *pgx.Batch) {
-			b.Queue(`
-				insert into trawl_state.writers select crawl, $2, $3, id from trawl_state.workers where id = $1 for key share
-				on conflict do nothing`, w.id, output, name)
-			collect(b.Queue(`
-				select worker, expires from trawl_state.writers join trawl_state.leases using (worker) where (crawl, output, name) = ($1, $2, $3)`,
-				w.crawl, output, name), &holders, pgx.RowToStructByPos[holder])
-		}); err != nil {
+		holders, err := w.tryName(ctx, output, name)
+		if err != nil {
 			return false, err
 		}
 		switch {

@@ -108,32 +108,55 @@ func readLane(row pgx.CollectableRow) (l store.LaneSize, err error) {
 	return l, err
 }
 
-func (r *reader) Items(ctx context.Context, lane store.Lane, after uint64, limit int) (items []*store.Item, err error) {
-	readItem := func(row pgx.CollectableRow) (*store.Item, error) {
+func (r *reader) Items(ctx context.Context, lane store.Lane, after uint64, limit int) ([]*store.Item, error) {
+	items, err := r.Spans(ctx, []store.Span{{Lane: lane, After: after, Limit: limit}})
+	if err != nil {
+		return nil, err
+	}
+	return items[0], nil
+}
+
+// Spans implements store.Remote.
+func (r *reader) Spans(ctx context.Context, spans []store.Span) (items [][]*store.Item, err error) {
+	var lanes laneColumns
+	afters, limits := make([]int64, len(spans)), make([]int64, len(spans))
+	for i, span := range spans {
+		lanes.add(span.Lane)
+		afters[i], limits[i] = int64(span.After), int64(span.Limit)
+	}
+	read := func(rows pgx.Rows) error {
+		items = make([][]*store.Item, len(spans))
+		var i, seq int64
 		var data pgtype.DriverBytes
-		slot := store.Slot{Lane: lane}
-		if err := row.Scan(&slot.Seq, &data); err != nil {
-			return nil, err
-		}
-		return store.ParseItem(slot, data)
+		_, err := pgx.ForEachRow(rows, []any{&i, &seq, &data}, func() error {
+			item, err := store.ParseItem(store.Slot{Lane: spans[i].Lane, Seq: uint64(seq)}, data)
+			items[i] = append(items[i], item)
+			return err
+		})
+		return err
 	}
 	err = r.send(ctx, func(b *pgx.Batch) {
-		collect(b.Queue(`
-			select seq, data from trawl_state.items
-			where (crawl, host, begun, priority, depth) = ($1, $2, $3, $4, $5) and seq > $6 order by seq limit $7`,
-			r.crawl, hostKey(lane.Host), lane.Begun, int16(lane.Priority), lane.Depth, int64(after), limit), &items, readItem)
+		b.Queue(`
+			select n - 1, seq, data from unnest($2::uuid[], $3::boolean[], $4::smallint[], $5::integer[], $6::bigint[], $7::bigint[])
+				with ordinality k (host, begun, priority, depth, after, most, n),
+			lateral (select seq, data from trawl_state.items i
+				where (i.crawl, i.host, i.begun, i.priority, i.depth) = ($1, k.host, k.begun, k.priority, k.depth) and seq > after
+				order by seq limit most) span
+			order by n, seq`, r.crawl, lanes.hosts, lanes.begun, lanes.priorities, lanes.depths, afters, limits).Query(read)
 	})
 	return items, err
 }
 
 func (r *reader) Value(ctx context.Context, key string) (value []byte, err error) {
-	err = r.send(ctx, func(b *pgx.Batch) {
-		scan(b.Queue(`
-			select (select value from trawl_state.values
-				where crawl = $1 and substr(key, 1, 256) = substr($2::bytea, 1, 256) and sha256(key) = sha256($2))`,
-			r.crawl, []byte(key)), &value)
-	})
+	err = r.send(ctx, func(b *pgx.Batch) { r.queueValue(b, key, &value) })
 	return value, err
+}
+
+func (r *reader) queueValue(b *pgx.Batch, key string, value *[]byte) {
+	scan(b.Queue(`
+		select (select value from trawl_state.values
+			where crawl = $1 and substr(key, 1, 256) = substr($2::bytea, 1, 256) and sha256(key) = sha256($2))`,
+		r.crawl, []byte(key)), value)
 }
 
 func (r *reader) Values(ctx context.Context, prefix string) (values map[string][]byte, err error) {

@@ -36,6 +36,7 @@ create table trawl_state.leases (
 	expires timestamptz not null
 ) with (fillfactor = 20);
 
+-- Names that one worker has at a time: a writer's, under the hash of its output, or a lock's, under no output.
 create table trawl_state.writers (
 	crawl integer not null,
 	output bytea not null,

@@ -125,6 +125,8 @@ func (m *model) compareQueue(t *testing.T, s store.Store) {
 	check(t, err)
 	equal(t, "lanes", slices.SortedFunc(slices.Values(got), func(a, b store.LaneSize) int { return cmp.Compare(a.Last, b.Last) }), sizes)
 
+	var spans []store.Span
+	var wanted [][]*store.Item
 	for _, lane := range some(m, m.lanes(), 20) {
 		after, limit := uint64(0), pick(m, 1, 5, 1000)
 		if items := m.items[lane]; len(items) > 0 {
@@ -140,6 +142,12 @@ func (m *model) compareQueue(t *testing.T, s store.Store) {
 		got, err := s.Items(t.Context(), lane, after, limit)
 		check(t, err)
 		equal(t, fmt.Sprintf("%d items of %v after %d", limit, lane, after), append([]*store.Item(nil), got...), want)
+		spans, wanted = append(spans, store.Span{Lane: lane, After: after, Limit: limit}), append(wanted, want)
+	}
+	if remote, ok := s.(store.Remote); ok && len(spans) > 0 {
+		got, err := remote.Spans(t.Context(), spans)
+		check(t, err)
+		equal(t, "the same items in one read", got, wanted)
 	}
 }
 
