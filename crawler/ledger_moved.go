@@ -14,6 +14,9 @@ import (
 func (l *ledger) movedBookmark(sink DurableSink, claimed map[string]bool) (bookmark, error) {
 	path := sink.Name()
 	info, err := os.Stat(path)
+	if err != nil {
+		info, err = os.Stat(path + ".spool") // all that there is of a Parquet file whose first run was killed
+	}
 	if l.fleet != nil || !filepath.IsAbs(path) || err != nil || info.Size() == 0 {
 		return bookmark{}, nil
 	}
