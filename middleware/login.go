@@ -83,9 +83,10 @@ const leastRefusals = 3
 
 // tally ends the crawl if the login has evidently failed: it set no cookie, and most pages still ask for it.
 func (l *login) tally(got reception) {
-	if got == letIn {
+	switch got {
+	case letIn:
 		l.served.Add(1)
-	} else if got == turnedBack {
+	case turnedBack:
 		if refused := l.refused.Add(1); refused >= leastRefusals && refused > l.served.Load() && l.formSetNoCookie.Load() {
 			l.crawl.Fail(crawler.Errorf(crawler.KindAuth, "could not log in at %s: the form set no cookie, and most pages still ask for a login; are the credentials right?", withoutQuery(l.url)))
 		}
