@@ -132,7 +132,7 @@ func (s *soak) faults() []func(*soakWorker) *soakWorker {
 		}
 	}
 	return []func(*soakWorker) *soakWorker{
-		kill, kill, kill, stumble, stumble, freeze, freeze, stop, restart(func() { s.db.Stop() }), restart(s.db.Crash),
+		kill, kill, stumble, freeze, freeze, stop, restart(func() { s.db.Stop() }), restart(s.db.Crash),
 	}
 }
 

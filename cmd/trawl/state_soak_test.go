@@ -48,19 +48,16 @@ const (
 )
 
 func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "trawl")
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", binary, ".").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	// The command is built without the race detector, so a run with it would only repeat this one.
-	kills := soakKills
+	t.Parallel()
+	// The race detector makes each start many times dearer, and has seen all there is after a few.
+	seeds, kills := uint64(soakCrawls), soakKills
 	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		kills = 3
+		seeds, kills = 1, 6
 	}
 	var crawls sync.WaitGroup // they mostly wait, so t.Parallel would allow too few
-	for seed := range uint64(soakCrawls) {
+	for seed := range seeds {
 		crawls.Go(func() {
-			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { newKilledCrawl(t, binary, seed).run(kills) })
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { newKilledCrawl(t, seed).run(kills) })
 		})
 	}
 	crawls.Wait()
@@ -68,18 +65,18 @@ func TestSoakKillsLoseAndDoubleNothing(t *testing.T) {
 
 // A killedCrawl is one crawl that is killed again and again.
 type killedCrawl struct {
-	t           *testing.T
-	binary, dir string
-	random      *rand.Rand
-	site        *crawlertest.Site
-	requested   chan struct{}
+	t         *testing.T
+	dir       string
+	random    *rand.Rand
+	site      *crawlertest.Site
+	requested chan struct{}
 	// How long the command took to start and to stop, so that kills land in those on any machine.
 	startUp, shutDown time.Duration
 }
 
-func newKilledCrawl(t *testing.T, binary string, seed uint64) *killedCrawl {
+func newKilledCrawl(t *testing.T, seed uint64) *killedCrawl {
 	s := &killedCrawl{
-		t: t, binary: binary, dir: t.TempDir(), random: rand.New(rand.NewPCG(seed, 0)), requested: make(chan struct{}, 1),
+		t: t, dir: t.TempDir(), random: rand.New(rand.NewPCG(seed, 0)), requested: make(chan struct{}, 1),
 		startUp: 200 * time.Millisecond, shutDown: 50 * time.Millisecond,
 	}
 	s.site = crawlertest.NewSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -97,7 +94,7 @@ func (s *killedCrawl) command(flags ...string) *exec.Cmd {
 	for name := range soakOutputs() {
 		args = append(args, "-o", name)
 	}
-	cmd := exec.CommandContext(s.t.Context(), s.binary, args...)
+	cmd := process(s.t, args...)
 	cmd.Dir = s.dir
 	return cmd
 }
