@@ -1,6 +1,7 @@
 package history
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/trawl/trawl/crawler"
@@ -115,7 +116,7 @@ func (r *reader) describe(req store.Request, mark store.Mark, stored *store.Entr
 		e.request, e.Depth, e.Parent = item.Request, item.Depth, item.Parent
 		e.Attempts, e.NotBefore = attemptsFrom(item.Progress.Attempts), item.Progress.NotBefore
 	}
-	if e.URL = e.request.URL; e.request.Details != nil && e.request.Details.Method != "GET" {
+	if e.URL = e.request.URL; e.request.Details != nil && e.request.Details.Method != http.MethodGet {
 		e.Method = e.request.Details.Method
 	}
 	return e

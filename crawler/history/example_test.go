@@ -3,7 +3,6 @@ package history_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http/httptest"
 	"strings"
 
@@ -32,13 +31,13 @@ func crawlShop(ctx context.Context) (crawl *history.Crawl, path func(url string)
 		History:    true,
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	if _, err := c.Run(ctx, site.URL); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	if crawl, err = history.Open(ctx, c.State()); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	return crawl, func(url string) string { return strings.TrimPrefix(url, site.URL) }
 }

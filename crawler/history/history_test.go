@@ -241,8 +241,8 @@ func TestListsAreCutAndCountsAreNot(t *testing.T) {
 	r := must(crawl.Report(t.Context(), 3))
 	same(t, "URLs", int64(len(fates(t, site, crawl))), r.Stats.Entered)
 	slowest := 0.0
-	for e := range crawl.All(t.Context()) {
-		if e.Outcome != nil {
+	for e, err := range crawl.All(t.Context()) {
+		if must(e, err).Outcome != nil {
 			slowest = max(slowest, e.Outcome.DurationMS)
 		}
 	}
@@ -264,6 +264,23 @@ func TestParentsInACycleOrMissing(t *testing.T) {
 	crawl := open(t, c.State())
 	same(t, "cycle", paths(site, must(crawl.Explain(t.Context(), "/a")).Path), "/b")
 	same(t, "missing", must(crawl.Explain(t.Context(), "/c")).Path[0].Fate, history.Unseen)
+}
+
+func FuzzExplain(f *testing.F) {
+	c := ct.New(f, config(nil, crawler.ModeResume))
+	c.Crawl(ct.NewSite(f, ct.Tree(3, 2)).URL)
+	crawl := must(history.Open(f.Context(), c.State()))
+	for _, typed := range []string{"/1", "//", "a.test//b/?&&", "https://www./", "[::1]:80/%", "tel:+1", "?q"} {
+		f.Add(typed)
+	}
+	f.Fuzz(func(t *testing.T, typed string) {
+		x, err := crawl.Explain(t.Context(), typed)
+		if err == nil {
+			same(t, "fate of "+x.URL, must(crawl.Explain(t.Context(), x.URL)).Fate, x.Fate)
+		} else if !errors.Is(err, history.ErrBadURL) {
+			t.Error(err)
+		}
+	})
 }
 
 func TestMissingState(t *testing.T) {
