@@ -100,9 +100,9 @@ func (d *decoder) Read(p []byte) (n int, err error) {
 		}
 	}
 	switch {
-	case d.err == nil || d.err == io.EOF:
+	case d.err == nil || d.err == io.EOF: //nolint:errorlint // only a bare EOF is a clean end
 		return n, d.err
-	case d.source.err != nil && d.source.err != io.EOF:
+	case d.source.err != nil && d.source.err != io.EOF: //nolint:errorlint // as above
 		return n, d.source.err // no fault of the coding
 	}
 	return n, fmt.Errorf("decoding %s: %w", d.coding, d.err)
@@ -122,7 +122,7 @@ func (d *decoder) next() error {
 		return io.EOF
 	}
 	d.begun = true
-	if d.output, err = d.open(head); err == io.EOF {
+	if d.output, err = d.open(head); err == io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		return io.ErrUnexpectedEOF
 	}
 	return err

@@ -73,7 +73,7 @@ func TestOnError(t *testing.T) {
 		})
 	}})
 	mustDo(t, c, Request{URL: answerWith(t, "HTTP/1.0 404 X\r\n\r\ngone")})
-	c.Do(t.Context(), &Request{URL: answerWith(t, "HTTP/1.0 200 X\r\nContent-Length: 9\r\n\r\ncut")})
+	_, _ = c.Do(t.Context(), &Request{URL: answerWith(t, "HTTP/1.0 200 X\r\nContent-Length: 9\r\n\r\ncut")})
 	equal(t, "errors", strings.Join(seen, "; "), "404 gone Not Found; 200  reading the body: unexpected EOF")
 }
 
@@ -129,7 +129,7 @@ func TestVisitFollows(t *testing.T) {
 	var followed []string
 	req := Request{URL: s.URL + "/", Follow: describe(&followed)}
 	res := mustDo(t, c, req)
-	c.Element(&req, res, "", req.Follow).Request.Visit("late")
+	_ = c.Element(&req, res, "", req.Follow).Request.Visit("late")
 	for i, want := range []string{
 		"GET ~/early  map[]",
 		"GET ~/dir/next  map[Referer:[~/]]",
@@ -178,15 +178,15 @@ func TestRefusedSettings(t *testing.T) {
 		"Context":              colly.StdlibContext(t.Context()),
 		"DisableCookies":       (*colly.Collector).DisableCookies,
 		"IgnoreRobotsTxt":      func(c *colly.Collector) { c.IgnoreRobotsTxt = false },
-		"Limit":                func(c *colly.Collector) { c.Limit(&colly.LimitRule{DomainGlob: "*"}) },
+		"Limit":                func(c *colly.Collector) { _ = c.Limit(&colly.LimitRule{DomainGlob: "*"}) },
 		"SetClient":            func(c *colly.Collector) { c.SetClient(&http.Client{}) },
 		"WithTransport":        func(c *colly.Collector) { c.WithTransport(transportFunc(nil)) },
 		"SetProxyFunc":         func(c *colly.Collector) { c.SetProxyFunc(nil) },
 		"SetRequestTimeout":    func(c *colly.Collector) { c.SetRequestTimeout(time.Second) },
 		"SetRedirectHandler":   func(c *colly.Collector) { c.SetRedirectHandler(nil) },
-		"SetStorage":           func(c *colly.Collector) { c.SetStorage(&storage.InMemoryStorage{}) },
-		"SetCookies":           func(c *colly.Collector) { c.SetCookies("http://a.test", nil) },
-		"Visit":                func(c *colly.Collector) { c.Visit("http://a.test") },
+		"SetStorage":           func(c *colly.Collector) { _ = c.SetStorage(&storage.InMemoryStorage{}) },
+		"SetCookies":           func(c *colly.Collector) { _ = c.SetCookies("http://a.test", nil) },
+		"Visit":                func(c *colly.Collector) { _ = c.Visit("http://a.test") },
 		"panic":                func(*colly.Collector) { panic("oops") },
 	} {
 		_, err := NewClient(Options{Collector: setUp})

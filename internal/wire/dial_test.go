@@ -91,7 +91,7 @@ func TestDNSAnswersExpire(t *testing.T) {
 				asked++
 				return addrs("127.0.0.1"), test.err
 			}))
-			cache.resolve(t.Context(), "a.test")
+			_, _ = cache.resolve(t.Context(), "a.test")
 			if test.ttl > 0 {
 				time.Sleep(test.ttl - time.Second)
 				_, err := cache.resolve(t.Context(), "a.test")
@@ -99,7 +99,7 @@ func TestDNSAnswersExpire(t *testing.T) {
 				equal(t, "look-ups", asked, 1)
 				time.Sleep(time.Second)
 			}
-			cache.resolve(t.Context(), "a.test")
+			_, _ = cache.resolve(t.Context(), "a.test")
 			equal(t, "look-ups after expiry", asked, 2)
 		})
 	}
@@ -117,7 +117,7 @@ func TestLookupsAreSharedAndBounded(t *testing.T) {
 		defer cancel()
 		var callers sync.WaitGroup
 		for i := range 2 * maxLookups {
-			callers.Go(func() { cache.resolve(impatient, fmt.Sprint(i)) })
+			callers.Go(func() { _, _ = cache.resolve(impatient, fmt.Sprint(i)) })
 			callers.Go(func() {
 				_, err := cache.resolve(t.Context(), fmt.Sprint(i))
 				equal(t, "error", err, nil)
@@ -129,7 +129,7 @@ func TestLookupsAreSharedAndBounded(t *testing.T) {
 		equal(t, "look-ups", asked.Load(), 2*maxLookups)
 
 		for i := range maxNames + 100 {
-			cache.resolve(t.Context(), fmt.Sprint(i))
+			_, _ = cache.resolve(t.Context(), fmt.Sprint(i))
 		}
 		equal(t, "names kept", len(cache.names), maxNames)
 	})

@@ -47,7 +47,7 @@ func (x *exchange) send(header http.Header) error {
 		if len(x.req.Body) > 0 {
 			req.Body, _ = req.GetBody()
 		}
-		answer, err := x.client.transport.RoundTrip(req)
+		answer, err := x.client.transport.RoundTrip(req) //nolint:bodyclose // finish closes it
 		if err != nil && x.client.conns.wasEvicted(&x.lease) && x.ctx.Err() == nil {
 			req = req.Clone(req.Context())
 			continue // nothing was written, so any method is safe to send again
