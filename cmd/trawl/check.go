@@ -39,7 +39,7 @@ Exit status:
 	}
 	flags := new(checkFlags)
 	return crawling(cmd, con, slices.Insert(fetchGroups(), 1, group(flags)), func(cmd *cobra.Command, p *plan) error {
-		return p.execute(cmd.Context(), flags.check)
+		return p.execute(cmd.Context(), func(s *session, ctx context.Context) error { return flags.check(ctx, s) })
 	})
 }
 
@@ -62,7 +62,7 @@ func (g *checkFlags) apply(p *plan) error {
 	return nil
 }
 
-func (g *checkFlags) check(s *session, ctx context.Context) error {
+func (g *checkFlags) check(ctx context.Context, s *session) error {
 	checker := linkcheck.New(g.options)
 	s.adjustments = append(s.adjustments, checker.Configure)
 	result, err := s.pass(ctx)
