@@ -53,6 +53,7 @@ func TestThePageInChromium(t *testing.T) {
 	equal(t, "requests while paused", len(site.Hits("/later")), 0)
 	tab.Click("#pause")
 	shows("#pages", "5")
+	shows("#hosts-note", "1 with work") // after this, nothing moves under a click
 
 	tab.Type("#question", "/titled\r")
 	shows("#answer", markup)

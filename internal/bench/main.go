@@ -45,6 +45,7 @@ func scenarios() []scenario {
 		fleetScenario(),
 		databaseScenario(),
 		historyScenario(),
+		dashboardScenario(),
 	}
 }
 

@@ -48,7 +48,7 @@ function newPlot(id, lines, format, formatTick) {
       y: { range: (_, __, max) => [0, max * 1.1 || 1] },
     },
     axes: [
-      { ...axis, size: 24, space: 72, grid: { show: false }, values: timeLabels },
+      { ...axis, size: 28, gap: 9, space: 72, grid: { show: false }, values: timeLabels },
       { ...axis, size: 50, space: 32, grid: { stroke: () => colour('border'), width: 1 }, values: (_, ticks) => ticks.map(formatTick) },
     ],
     series: [{}, ...lines.map((line) => ({

@@ -35,7 +35,7 @@ export function showTotals({ status, now, points = [] }) {
     redirects: [whole(status.redirects), share(status.redirects, done) + ' of answers'],
     failed: [whole(status.failed), counted(status.retries, 'retry', 'retries')],
     pending: [whole(status.pending), whole(status.in_flight) + ' in flight'],
-    rate: [figure(rate('records')), running && status.pending && rate('records') ? span(1000 * status.pending / rate('records')) + ' for the queue' : ''],
+    rate: [figure(rate('records')), running && status.pending && rate('records') ? `about ${span(1000 * status.pending / rate('records'))} left` : ''],
     bytes: [size(status.bytes), running ? size(rate('bytes')) + ' a second' : ''],
   };
   for (const [id, [value, note]] of Object.entries(figures)) {

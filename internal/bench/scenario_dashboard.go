@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"regexp"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+func dashboardScenario() scenario {
+	return scenario{name: "dashboard", title: "JDK docs with the dashboard open", run: func(l *lab) error {
+		site, err := l.serveDocs(jdkDocs(), false)
+		if err != nil {
+			return err
+		}
+		free, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		address := free.Addr().String()
+		if err := free.Close(); err != nil {
+			return err
+		}
+		v := &viewer{origin: "http://" + address + "/", client: &http.Client{Transport: new(http.Transport)}}
+		ctx, cancel := context.WithCancel(l.ctx)
+		var viewing sync.WaitGroup
+		viewing.Go(func() { v.watch(ctx) })
+		defer viewing.Wait()
+		defer cancel()
+
+		open := site.trawl("trawl --listen, open", "--listen", address).checked(func(s sample) error {
+			if v.nodes.Swap(0) == 0 {
+				return errors.New("its dashboard was sent no URL")
+			}
+			return site.complete(s)
+		})
+		r, err := l.race(site, site.trawl("trawl"), site.trawl("trawl --listen", "--listen", ":0"), open)
+		if err != nil {
+			return err
+		}
+		l.atMost("CPU with the page open against closed", r[open.name].cpu()/r["trawl --listen"].cpu(), 1.05, "×")
+		l.atMost("CPU with the page open against no `--listen`", r[open.name].cpu()/r["trawl"].cpu(), 1.05, "×")
+		return nil
+	}}
+}
+
+// A viewer makes the requests of an open dashboard. A browser would take the crawler's cores, and
+// its work is not the crawler's.
+type viewer struct {
+	origin string
+	client *http.Client
+	nodes  atomic.Int64 // of the link graph, as received
+}
+
+// watch opens the page of each process that comes to listen.
+func (v *viewer) watch(ctx context.Context) {
+	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if v.load(ctx, "", map[string]bool{}) == nil {
+			v.poll(ctx)
+		}
+	}
+}
+
+var fileReference = regexp.MustCompile(`(?:="assets|from '\.)/([\w.]+)`)
+
+// load requests a file, and each that it names.
+func (v *viewer) load(ctx context.Context, name string, loaded map[string]bool) error {
+	loaded[name] = true
+	content, err := v.get(ctx, name)
+	for _, match := range fileReference.FindAllSubmatch(content, -1) {
+		if file := "assets/" + string(match[1]); err == nil && !loaded[file] {
+			err = v.load(ctx, file, loaded)
+		}
+	}
+	return err
+}
+
+// poll asks for an update each second, until the last.
+func (v *viewer) poll(ctx context.Context) {
+	for run, known := "", 0; ; time.Sleep(time.Second) {
+		var update struct {
+			Status struct{ Phase string }
+			Run    string
+			Nodes  []struct{}
+		}
+		content, err := v.get(ctx, fmt.Sprintf("api/dashboard?run=%s&nodes=%d", run, known))
+		if err != nil || json.Unmarshal(content, &update) != nil {
+			return
+		}
+		run, known = update.Run, known+len(update.Nodes)
+		if v.nodes.Add(int64(len(update.Nodes))); update.Status.Phase == "ended" {
+			return
+		}
+	}
+}
+
+func (v *viewer) get(ctx context.Context, name string) ([]byte, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, v.origin+name, nil)
+	if err != nil {
+		return nil, err
+	}
+	res, err := v.client.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer res.Body.Close()
+	if res.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s: %s", req.URL, res.Status)
+	}
+	return io.ReadAll(res.Body)
+}
