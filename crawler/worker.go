@@ -60,6 +60,7 @@ func (r *run) onWorker(task func()) {
 	default:
 		r.goroutines.Go(func() {
 			for {
+				growStack()
 				task()
 				select {
 				case task = <-r.idleWorkers:
@@ -70,6 +71,21 @@ func (r *run) onWorker(task func()) {
 		})
 	}
 }
+
+// fetchStack is about the stack that an attempt with the standard middleware needs.
+const fetchStack = 12 << 10
+
+// growStack makes room for a fetch. Each collection shrinks the stack of a worker that waits, and
+// growing it again deep in the Fetch chain, with every frame to adjust, costs many times more.
+//
+//go:noinline
+func growStack() {
+	var room [fetchStack]byte
+	occupy(&room)
+}
+
+//go:noinline
+func occupy(*[fetchStack]byte) {}
 
 // abandon fails a page whose hook ended the goroutine, as testing.T.Fatal does. If it were
 // dropped instead, the crawl would wait for it for ever.

@@ -30,7 +30,9 @@ func (f *Frontier) Flow() {
 			if pending += l.Size; f.Levelled && l.Size > 0 {
 				level = min(level, l.Lane.Depth)
 			}
-			f.resized[l.Lane] = l.LaneSize
+			if l.resized {
+				f.resized[l.Lane], l.resized = l.LaneSize, false
+			}
 		}
 		f.dropEmptyLanes(h)
 		h.touched = false

@@ -29,6 +29,7 @@ type place struct {
 type lane struct {
 	store.LaneSize
 	host    *host
+	resized bool // since the last Flow
 	live    int
 	backlog int           // the items that are only in the store
 	cursor  uint64        // they all come after this
@@ -79,7 +80,7 @@ func (f *Frontier) touch(h *host) {
 }
 
 func (f *Frontier) resize(l *lane, by int) {
-	l.Size += by
+	l.Size, l.resized = l.Size+by, true
 	f.size += by
 	f.touch(l.host)
 }
