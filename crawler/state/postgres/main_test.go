@@ -2,6 +2,7 @@ package postgres_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"net/http"
 	"slices"
@@ -20,7 +21,10 @@ import (
 	"github.com/trawl/trawl/middleware"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6") // whatever the cores: fleets mostly wait, and each takes a dozen connections
+	goleak.VerifyTestMain(m)
+}
 
 // A fleet is one crawl over some hosts, whose settings a test may change between workers.
 type fleet struct {
