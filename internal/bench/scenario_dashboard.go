@@ -46,6 +46,7 @@ func dashboardScenario() scenario {
 			return err
 		}
 		l.atMost("CPU with the page open against closed", r[open.name].cpu()/r["trawl --listen"].cpu(), 1.05, "×")
+		// In memory, --listen also has the crawl keep the history that explains a URL.
 		l.atMost("CPU with the page open against no `--listen`", r[open.name].cpu()/r["trawl"].cpu(), 1.05, "×")
 		return nil
 	}}
