@@ -67,6 +67,9 @@ func (l *ledger) continueChain(from *store.Item, chain []store.Hop, res *result)
 		l.release(chain, nil)
 	case next.hops > l.config.MaxRedirects:
 		l.release(chain, l.loopError())
+	case !from.Progress.Through && key.ID != from.ID() && l.missedCookie(key.ID, next, chain):
+		// The gate may have led here while this request was in flight, which is no loop.
+		l.retryGate(next, chain)
 	default:
 		if !from.Progress.Through {
 			chain = l.passGate(chain, key, res.setsCookie, next.hops)
