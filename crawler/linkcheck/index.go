@@ -72,8 +72,9 @@ func (x *index) addPage(url string, found *reading) {
 	if found.refresh != "" {
 		page.refresh = x.target(found.refresh)
 	}
-	targets := make(map[string]*target, len(found.followed)) // a URL is identified once, however many fragments it has
-	for _, url := range found.followed {
+	// A URL is identified once, however many fragments it has, and keeps its first spelling.
+	targets := make(map[string]*target, len(found.urls))
+	for _, url := range found.urls {
 		targets[url] = x.target(url)
 	}
 	for link := range found.links {

@@ -31,6 +31,7 @@ type reading struct {
 	refresh   string
 	links     map[link]struct{}
 	followed  map[string]string // from a link up to its # to its URL, as most differ only after it
+	urls      []string          // those of followed, in the page's order
 	linkBytes int
 	malformed map[string]string // from the link to what is wrong with it
 	truncated bool
@@ -69,7 +70,7 @@ func (r *reading) add(href string, withAnchor bool) {
 		if url, known = r.resolve(href); !known {
 			return
 		}
-		r.followed[place] = url
+		r.followed[place], r.urls = url, append(r.urls, url)
 		r.linkBytes += len(url)
 		r.page.Follow(url)
 	}
