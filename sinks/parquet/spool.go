@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"github.com/trawl/trawl/internal/appendfile"
 	"github.com/trawl/trawl/internal/table"
@@ -16,13 +17,13 @@ import (
 // A row names its fields, since the columns of items are known only at the end.
 type row []table.Field
 
-// appendRows adds one frame to the spool: a length, then that many bytes of S2-compressed gob.
+// appendRows adds one frame to the spool: a length, then that many bytes of Snappy-compressed gob.
 func appendRows(spool io.Writer, rows []row) error {
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(rows); err != nil {
 		return err
 	}
-	packed := s2.Encode(nil, encoded.Bytes())
+	packed := snappy.Encode(nil, encoded.Bytes())
 	_, err := spool.Write(append(binary.BigEndian.AppendUint64(nil, uint64(len(packed))), packed...))
 	return err
 }
@@ -31,7 +32,7 @@ func eachSpooled(spool *appendfile.File, visit func(row) error) error {
 	source := io.NewSectionReader(spool, 0, spool.Size())
 	for {
 		var length int64
-		if err := binary.Read(source, binary.BigEndian, &length); err == io.EOF {
+		if err := binary.Read(source, binary.BigEndian, &length); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -53,7 +54,7 @@ func readFrame(frame io.Reader) (rows []row, err error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := s2.Decode(nil, packed)
+	encoded, err := snappy.Decode(nil, packed)
 	if err != nil {
 		return nil, err
 	}
