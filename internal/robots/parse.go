@@ -94,7 +94,9 @@ func (a *audience) pick(named, general *Rules) *Rules {
 // parseDelay reads a number of seconds, and gives 0 for anything else.
 func parseDelay(value string) time.Duration {
 	number := value[:len(value)-len(strings.TrimLeft(value, digits+".,+eE"))]
-	if unit := strings.ToLower(strings.Trim(value[len(number):], blanks)); !strings.HasPrefix("seconds", unit) {
+	switch strings.ToLower(strings.Trim(value[len(number):], blanks)) {
+	case "", "s", "sec", "secs", "second", "seconds":
+	default:
 		return 0
 	}
 	seconds, err := strconv.ParseFloat(strings.Replace(number, ",", ".", 1), 64)

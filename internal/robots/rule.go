@@ -27,7 +27,8 @@ func newRule(allow bool, written string) rule {
 	}
 	written, anchored := strings.CutSuffix(written, "$")
 	line, repeatedStars := []byte(name), 0
-	for piece, rest, more := "", written, true; more; {
+	for rest, more := written, true; more; {
+		var piece string
 		piece, rest, more = strings.Cut(rest, "*")
 		line = append(line, canonical(piece)...)
 		if more && line[len(line)-1] == '*' {
