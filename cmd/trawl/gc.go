@@ -11,6 +11,9 @@ const (
 	leastHeadroom = 8 << 20
 	// smallestHeap is the runtime's own minimum, which it scales by the percentage too.
 	smallestHeap = 4 << 20
+	// stackWeight is about how many bytes of heap are scanned in the time that one of a stack takes,
+	// since each of its frames must be looked up.
+	stackWeight = 4
 )
 
 // paceCollector lets the heap grow between collections by what a collection has to scan, rather
@@ -24,13 +27,14 @@ func paceCollector() {
 
 // setPace runs again after each collection.
 func setPace(struct{}) {
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"}}
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}, {Name: "/gc/scan/stack:bytes"}}
 	metrics.Read(samples)
-	debug.SetGCPercent(gcPercent(samples[0].Value.Uint64(), samples[1].Value.Uint64()))
+	debug.SetGCPercent(gcPercent(samples[0].Value.Uint64(), samples[1].Value.Uint64(), samples[2].Value.Uint64()))
 	runtime.AddCleanup(new(*byte), setPace, struct{}{})
 }
 
-func gcPercent(live, scanned uint64) int {
-	headroom := max(leastHeadroom, live/4, min(scanned, live))
-	return int(100 * headroom / max(live, smallestHeap))
+// gcPercent divides by what the runtime applies the percentage to, which includes the stacks.
+func gcPercent(live, scanned, stacks uint64) int {
+	headroom := max(leastHeadroom, live/4, min(scanned, live)+stackWeight*stacks)
+	return int(100 * headroom / max(live+stacks, smallestHeap))
 }

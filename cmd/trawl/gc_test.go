@@ -5,16 +5,17 @@ import "testing"
 func TestHeadroomFollowsWhatIsScanned(t *testing.T) {
 	const mib = 1 << 20
 	for _, c := range []struct {
-		name          string
-		live, scanned uint64
-		percent       int
+		name                  string
+		live, scanned, stacks uint64
+		percent               int
 	}{
-		{"at the start", 0, 0, 200},
-		{"a small crawl", 5 * mib, 2 * mib, 160},
-		{"many known URLs", 400 * mib, 10 * mib, 25},
-		{"many DOMs", 400 * mib, 420 * mib, 100},
+		{"at the start", 0, 0, 0, 200},
+		{"a small crawl", 5 * mib, 2 * mib, 0, 160},
+		{"many known URLs", 400 * mib, 10 * mib, 0, 25},
+		{"many DOMs", 400 * mib, 420 * mib, 0, 100},
+		{"many connections", 40 * mib, 25 * mib, 10 * mib, 130},
 	} {
-		if got := gcPercent(c.live, c.scanned); got != c.percent {
+		if got := gcPercent(c.live, c.scanned, c.stacks); got != c.percent {
 			t.Errorf("%s: %d%%, want %d%%", c.name, got, c.percent)
 		}
 	}
