@@ -22,6 +22,10 @@ func jdkDocs() docSet {
 	return docSet{debian: "openjdk-17-doc", root: "/usr/share/doc/openjdk-17-doc/api", seed: "overview-summary.html", linked: true}
 }
 
+func postgresDocs() docSet {
+	return docSet{debian: "postgresql-doc-15", root: "/usr/share/doc/postgresql-doc-15/html"}
+}
+
 // A docSite is a docSet behind nginx.
 type docSite struct {
 	*nginx

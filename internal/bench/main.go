@@ -33,7 +33,7 @@ func scenarios() []scenario {
 		pythonDocsScenario(),
 		tlsScenario(),
 		onHTMLScenario(),
-		fieldsScenario(),
+		extractScenario(),
 		sitemapScenario(),
 		renderAutoScenario(),
 		renderMemoryScenario(),

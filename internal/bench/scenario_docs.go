@@ -1,7 +1,7 @@
 package main
 
 func postgresDocsScenario() scenario {
-	return docsScenario("pgdocs", "PostgreSQL docs", docSet{debian: "postgresql-doc-15", root: "/usr/share/doc/postgresql-doc-15/html"})
+	return docsScenario("pgdocs", "PostgreSQL docs", postgresDocs())
 }
 
 func pythonDocsScenario() scenario {

@@ -6,18 +6,21 @@ import (
 	"strings"
 )
 
-func fieldsScenario() scenario {
-	return scenario{name: "fields", title: "Three fields from each page of the PostgreSQL docs", run: func(l *lab) error {
-		site, err := l.serveDocs(docSet{debian: "postgresql-doc-15", root: "/usr/share/doc/postgresql-doc-15/html"}, false)
+func extractScenario() scenario {
+	return scenario{name: "extract", title: "Extraction from the PostgreSQL docs", run: func(l *lab) error {
+		site, err := l.serveDocs(postgresDocs(), false)
 		if err != nil {
 			return err
 		}
-		r, err := l.race(site, site.trawl("trawl --field",
-			"--field", "heading=h1, h2", "--field", "lead=p", "--field", "next=a[accesskey=n]@href", "--items", "items.csv"))
+		fields := site.trawl("trawl --field",
+			"--field", "heading=h1, h2", "--field", "lead=p", "--field", "next=a[accesskey=n]@href", "--items", "items.csv")
+		markdown := site.trawl("trawl --with markdown", "--with", "markdown")
+		r, err := l.race(site, fields, markdown)
 		if err != nil {
 			return err
 		}
-		l.note("pages a second with three fields", r["trawl --field"].pages()/r["trawl --field"].wall(), "")
+		l.note("pages a second with three fields", r[fields.name].pages()/r[fields.name].wall(), "")
+		l.note("pages a second with Markdown", r[markdown.name].pages()/r[markdown.name].wall(), "")
 		return nil
 	}}
 }
