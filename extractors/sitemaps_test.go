@@ -115,16 +115,26 @@ func TestSeedThatIsASitemapOrFeed(t *testing.T) {
 	wantRequests(t, site, "/robots.txt /sitemap.xml /feed /one /a /b")
 }
 
+// The sitemap is read while the linked page is on its way: after its request, and before its answer.
 func TestLastModOfALinkedPage(t *testing.T) {
-	seedRead := make(chan struct{})
-	site := NewSite(t, Routes{"/": Page("/a"), "/a": Page(), "/sitemap.xml": After(seedRead, urlset("/a"))})
-	seen := crawler.Middleware{Name: "seen", Admit: func(req *crawler.Request) error {
-		if req.Parent == site.URL+"/" {
-			close(seedRead)
-		}
-		return nil
-	}}
-	a := Crawl(t, withSitemaps(extractors.SitemapOptions{}, seen), site.URL).Record(site.URL + "/a")
+	pageAsked, sitemapRead := make(chan struct{}), make(chan struct{})
+	site := NewSite(t, Routes{"/": Page("/a"), "/a": After(sitemapRead, Page()), "/sitemap.xml": After(pageAsked, urlset("/a", "/last"))})
+	order := crawler.Middleware{
+		Name: "order",
+		Fetch: func(ctx context.Context, req *crawler.Request, next crawler.Fetcher) (*crawler.Response, error) {
+			if req.URL == site.URL+"/a" {
+				close(pageAsked)
+			}
+			return next(ctx, req)
+		},
+		Admit: func(req *crawler.Request) error {
+			if req.URL == site.URL+"/last" {
+				close(sitemapRead)
+			}
+			return nil
+		},
+	}
+	a := Crawl(t, withSitemaps(extractors.SitemapOptions{}, order), site.URL).Record(site.URL + "/a")
 	if a.Parent != site.URL+"/" || a.Data[extractors.LastMod] != "2024-05-01" {
 		t.Errorf("record %+v", a)
 	}
