@@ -3,9 +3,10 @@ package crawler
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"net/http"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/trawl/trawl/internal/store"
@@ -62,8 +63,9 @@ func versionOf(res *Response, rec *Record) *store.Version {
 	if rec.Redirect != "" {
 		content = []byte(rec.Redirect)
 	}
-	hash := xxh3.Hash128(content).Bytes()
-	v := &store.Version{Hash: hash[:], Title: rec.Title, NoIndex: rec.NoIndex, DuplicateOf: rec.DuplicateOf}
+	// Not xxh3, whose AVX-512 code for long inputs makes some Xeons slow the whole core down.
+	hash := binary.BigEndian.AppendUint64(nil, xxhash.Sum64(content))
+	v := &store.Version{Hash: hash, Title: rec.Title, NoIndex: rec.NoIndex, DuplicateOf: rec.DuplicateOf}
 	// A page that could not be read must be sent again, changed or not.
 	if rec.Error == nil && rec.Redirect == "" {
 		v.ETag, v.LastModified = res.Header.Get("ETag"), res.Header.Get("Last-Modified")
