@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/http"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -58,6 +59,26 @@ func TestARaceIsCountedByTheServerAndMeasuresTheChildAlone(t *testing.T) {
 		"| left out | not measured | at most 1 s |  |", "| Smoke | floor | 2 |",
 	} {
 		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in\n%s", want, &out)
+		}
+	}
+}
+
+func TestOnlyACrashOfWget2IsRepeated(t *testing.T) {
+	const crashesOnce = "#!/bin/sh\n[ -e \"$0.ran\" ] || { : >\"$0.ran\"; kill -KILL $$; }\n"
+	programs := t.TempDir()
+	t.Setenv("PATH", programs+":"+os.Getenv("PATH"))
+	b := &bench{ctx: t.Context(), root: t.TempDir(), rounds: 1, progress: io.Discard}
+	for name, want := range map[string]string{"wget2": "crashed and were repeated | 1 |", "other": "the scenario failed"} {
+		if err := os.WriteFile(filepath.Join(programs, name), []byte(crashesOnce), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		r := b.perform(scenario{name: name, run: func(l *lab) error {
+			_, err := l.race(nil, contender{name: name, program: name})
+			return err
+		}})
+		var out strings.Builder
+		if writeMarkdown(&out, "", []report{r}); !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in\n%s", want, &out)
 		}
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -38,6 +39,8 @@ func (s sample) figure(name string) float64 {
 // wget2ServerError is wget2's exit status after any 404, which real sites have.
 const wget2ServerError = 8
 
+var errSignalled = errors.New("ended by a signal")
+
 // measure runs a contender as a whole process. It is safe for concurrent use once the programs are built.
 func (b *bench) measure(c contender) (s sample, err error) {
 	launcher, err := b.program("internal/bench/measure")
@@ -63,7 +66,11 @@ func (b *bench) measure(c contender) (s sample, err error) {
 	if err = cmd.Run(); err == nil {
 		err = json.NewDecoder(usage).Decode(&s)
 	}
-	if err == nil && s.Status != 0 && (c.program != "wget2" || s.Status != wget2ServerError) {
+	switch {
+	case err != nil, s.Status == 0, c.program == "wget2" && s.Status == wget2ServerError:
+	case s.Status < 0:
+		err = errSignalled
+	default:
 		err = fmt.Errorf("exit status %d", s.Status)
 	}
 	if err != nil {

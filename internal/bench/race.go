@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -69,18 +71,26 @@ func (r result) figure(name string) float64 {
 // race runs the contenders in turn, round after round, and adds their rows to the report. It
 // returns the results by name. The server may be nil.
 func (l *lab) race(site server, contenders ...contender) (map[string]result, error) {
-	results := map[string]result{}
+	results, crashes := map[string]result{}, 0
 	for round := range l.rounds {
 		for _, c := range contenders {
 			if c.once && round > 0 || slices.Contains(l.without, c.name) {
 				continue
 			}
 			s, err := l.runOnce(site, c)
+			// wget2 1.99.1 sometimes crashes over HTTP/2. A crash of any other contender is our fault.
+			for c.program == "wget2" && errors.Is(err, errSignalled) && crashes < l.rounds {
+				crashes++
+				s, err = l.runOnce(site, c)
+			}
 			if err != nil {
 				return nil, err
 			}
 			results[c.name] = result{c.name, append(results[c.name].samples, s)}
 		}
+	}
+	if crashes > 0 {
+		l.note("runs of wget2 that crashed and were repeated", float64(crashes), "")
 	}
 	for _, c := range contenders {
 		if r, ran := results[c.name]; ran {
@@ -98,8 +108,11 @@ func (l *lab) runOnce(site server, c contender) (s sample, err error) {
 		}
 		defer os.RemoveAll(c.dir)
 	}
-	if s, err = l.measure(c); err == nil && site != nil {
-		s.traffic, err = site.take()
+	s, err = l.measure(c)
+	if site != nil { // also after a failure, whose requests must not count for the next run
+		var taking error
+		s.traffic, taking = site.take()
+		err = cmp.Or(err, taking)
 	}
 	if err == nil && c.check != nil {
 		err = c.check(s)
