@@ -18,6 +18,10 @@ import (
 
 const dirVersion = 1
 
+// probeName is the file that shows a folder to be writable. It never varies, so that each start
+// removes the one that a crash left.
+const probeName = ".trawl-probe"
+
 type dirPosition struct {
 	Version int `json:"version"`
 	// Last is the file that was written last. It stands witness for the folder.
@@ -67,7 +71,7 @@ func Dir(path string) (*DirSink, error) {
 		s.folders.Undo()
 		return nil, fmt.Errorf("sinks: %w", err)
 	}
-	if err := errors.Join(s.root.WriteFile(s.temp, nil, 0o666), s.root.RemoveAll(s.temp)); err != nil {
+	if err := errors.Join(s.root.WriteFile(probeName, nil, 0o666), s.root.RemoveAll(probeName)); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("sinks: write in %s: %w", path, err)
 	}

@@ -84,8 +84,8 @@ func FuzzBodyName(f *testing.F) {
 
 func TestDirClearsOnlyItsOwnHalfWrittenFiles(t *testing.T) {
 	folder := t.TempDir()
-	for _, writer := range []string{"main", "other"} {
-		if err := os.WriteFile(filepath.Join(folder, tempPrefix(writer)+"x"), nil, 0o600); err != nil {
+	for _, name := range []string{tempPrefix("main") + "x", tempPrefix("other") + "x", probeName} {
+		if err := os.WriteFile(filepath.Join(folder, name), nil, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
