@@ -92,6 +92,7 @@ func (s *Scheduler) place(h *host, now time.Time) {
 		h.idle = nil
 	} else if !busy && h.idle == nil {
 		h.idle = s.idle.PushBack(h)
+		s.evict()
 	}
 
 	best := h.tasks.top()

@@ -183,6 +183,19 @@ func TestCancelledAcquireTakesNoSlot(t *testing.T) {
 	})
 }
 
+func TestHostsQueuedTogetherAreForgottenAsTheyFinish(t *testing.T) {
+	withRig(t, 1, func(r *rig) {
+		for _, pending := range []int{1, 0} {
+			for i := range 3 * maxIdleHosts {
+				r.SetBacklog(strconv.Itoa(i), pending, AnyLevel, nil)
+			}
+		}
+		if len(r.hosts) != maxIdleHosts {
+			r.t.Errorf("%d hosts are kept, want %d", len(r.hosts), maxIdleHosts)
+		}
+	})
+}
+
 func TestIdleHostsAreForgottenUnlessOwedAWait(t *testing.T) {
 	withRig(t, 1, func(r *rig) {
 		r.PauseHost("a", r.began.Add(time.Hour), "Retry-After")
