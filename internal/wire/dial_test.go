@@ -134,3 +134,28 @@ func TestLookupsAreSharedAndBounded(t *testing.T) {
 		equal(t, "names kept", len(cache.names), maxNames)
 	})
 }
+
+func TestAbandonedLookupsPushOutNoAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var answered, abandoned atomic.Int64
+		cache := newDNSCache(t.Context(), resolverFunc(func(ctx context.Context, host string) ([]netip.Addr, error) {
+			if host == "silent.test" {
+				<-ctx.Done()
+				abandoned.Add(1)
+				return nil, ctx.Err()
+			}
+			answered.Add(1)
+			return addrs("127.0.0.1"), nil
+		}))
+		_, _ = cache.resolve(t.Context(), "a.test")
+		for range maxNames {
+			impatient, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+			_, _ = cache.resolve(impatient, "silent.test")
+			cancel()
+		}
+		_, _ = cache.resolve(t.Context(), "a.test")
+		synctest.Wait()
+		equal(t, "look-ups of the silent name", abandoned.Load(), maxNames)
+		equal(t, "look-ups of the good name", answered.Load(), 1)
+	})
+}

@@ -37,7 +37,7 @@ type lookup struct {
 	addrs   []netip.Addr
 	err     error
 	waiting int
-	expires time.Time // zero until answered
+	expires time.Time // zero until answered or abandoned
 }
 
 func newDNSCache(closed context.Context, resolver Resolver) *dnsCache {
@@ -50,7 +50,7 @@ func newDNSCache(closed context.Context, resolver Resolver) *dnsCache {
 // resolve returns at least one address of host, in a slice that is shared.
 func (c *dnsCache) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 	l := c.join(host)
-	defer c.leave(host, l)
+	defer c.leave(l)
 	select {
 	case <-l.done:
 		return l.addrs, l.err
@@ -85,14 +85,12 @@ func (c *dnsCache) makeRoom(host string) {
 }
 
 // leave cancels a look-up that nobody waits for any more.
-func (c *dnsCache) leave(host string, l *lookup) {
+func (c *dnsCache) leave(l *lookup) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if l.waiting--; l.waiting == 0 && l.expires.IsZero() {
 		l.cancel()
-		if c.names[host] == l {
-			delete(c.names, host)
-		}
+		l.expires = time.Now() // whoever asks next starts afresh
 	}
 }
 
