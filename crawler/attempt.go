@@ -55,6 +55,9 @@ func (r *run) fetchIn(ctx context.Context, a *attempt, req *Request) (res *Respo
 	}); panicked != nil {
 		return nil, newError(KindExtract, panicked)
 	}
+	if res != nil && res.recycled() {
+		return nil, Errorf(KindExtract, "a Fetch hook returned an earlier response whose body is gone: call Body before keeping a response")
+	}
 	if res != nil && res.Request == nil {
 		res.Request = req
 	}

@@ -39,7 +39,7 @@ func (r *run) exchange(ctx context.Context, req *Request) (*Response, error) {
 	a.received(raw)
 	var res *Response
 	if raw != nil {
-		res = &Response{Request: req, Status: raw.Status, Header: raw.Header, Truncated: raw.Truncated, body: raw.Body, raw: raw}
+		res = &Response{Request: req, Status: raw.Status, Header: raw.Header, Truncated: raw.Truncated, body: raw.Body, raw: raw, attempt: a}
 		if res.Header == nil {
 			res.Header = http.Header{}
 		}

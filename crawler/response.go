@@ -21,8 +21,9 @@ type Response struct {
 	// Truncated reports that [Request.Truncate] cut the body short.
 	Truncated bool
 
-	body []byte
-	raw  *wire.Response // nil unless the response came through colly
+	body    []byte
+	raw     *wire.Response // nil unless the response came through colly
+	attempt *attempt       // set with raw, whose buffer it guards and recycles
 }
 
 // NewResponse makes a response for a Fetch hook that answers by itself or replaces a body.
@@ -34,23 +35,39 @@ func NewResponse(req *Request, status int, header http.Header, body []byte) *Res
 }
 
 // Body returns the body. It stays valid for as long as the caller keeps it, and must not be modified.
+//
+// To use a Response after the hook that got it has returned, as a cache does, call Body in that
+// hook. Otherwise the crawler may take the memory back, and Body then returns nil.
 func (r *Response) Body() []byte {
 	if r.raw != nil {
-		r.raw.Keep()
+		r.attempt.locked(r.raw.Keep)
 	}
-	return r.body
+	return r.Peek()
 }
 
 // Peek is like Body, but lets the crawler reuse the memory: the result is valid only until the
 // hook that asked for it returns.
-func (r *Response) Peek() []byte { return r.body }
+func (r *Response) Peek() []byte {
+	if r.recycled() {
+		return nil
+	}
+	return r.body
+}
+
+// recycled reports whether the body's memory has gone to another page.
+func (r *Response) recycled() (gone bool) {
+	if r.raw != nil && len(r.body) > 0 {
+		r.attempt.locked(func() { gone = r.raw.Body == nil })
+	}
+	return gone
+}
 
 // MediaType returns the Content-Type in lower case and without parameters, as in "text/html".
 // Where the server gave none, it is judged from the body.
 func (r *Response) MediaType() string {
 	contentType := r.Header.Get("Content-Type")
-	if contentType == "" && len(r.body) > 0 {
-		contentType = http.DetectContentType(r.body)
+	if contentType == "" && len(r.Peek()) > 0 {
+		contentType = http.DetectContentType(r.Peek())
 	}
 	// Some servers repeat the type after a comma, or leave out the semicolon.
 	mediaType := strings.TrimSpace(contentType)

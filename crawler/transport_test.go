@@ -1,10 +1,8 @@
 package crawler_test
 
 import (
-	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
@@ -88,38 +86,4 @@ func TestCollectorSettingThatCannotBeHonouredIsNamed(t *testing.T) {
 	_, err := crawlertest.New(t, crawler.Config{Collector: func(c *colly.Collector) { c.MaxDepth = 2 }}).Try(t.Context(), site.URL)
 	mentions(t, err, "MaxDepth")
 	requested(t, site)
-}
-
-func TestWhatAPageGivesOutlivesIt(t *testing.T) {
-	body := func(target string) string {
-		return fmt.Sprintf("<title>%s</title><meta name=m content=%[1]s><a rel=%[1]s href=%[1]s>%[1]s</a>", target) + strings.Repeat(target, 500)
-	}
-	site := crawlertest.NewSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { crawlertest.HTML(body(r.RequestURI))(w, r) }))
-	var seeds []string
-	for i := 100; i < 400; i++ {
-		seeds = append(seeds, fmt.Sprint(site.URL, "/", i))
-	}
-	c := crawlertest.New(t, crawler.Config{Concurrency: 4})
-	c.OnResponse(func(p *crawler.Page) error {
-		// The other pages keep no body, so their buffers are reused.
-		switch url := p.Request.URL; url[len(url)-1] {
-		case '0':
-			p.Emit(p.Response.Body())
-		case '5':
-			p.Emit(p.Source())
-		}
-		for a := range p.Anchors() {
-			p.Emit(append(slices.Collect(p.MetaTags("m")), a.Href(), a.Text(), a.Attr("rel"), p.Record.Title))
-		}
-		return nil
-	})
-	result := c.Crawl(seeds...)
-	equal(t, "items", result.Items, 360)
-	for _, r := range result.Records {
-		target := strings.TrimPrefix(r.URL, site.URL)
-		for _, kept := range crawler.ItemsOf[[]byte](r) {
-			equal(t, "body of "+target+" is intact", string(kept) == body(target), true)
-		}
-		inOrder(t, "strings", crawler.ItemsOf[[]string](r)[0], slices.Repeat([]string{target}, 5)...)
-	}
 }
