@@ -9,10 +9,13 @@ import (
 	"sync"
 )
 
-// written captures a sign, which may stand before a currency symbol, and the digits with their
-// marks. A space or apostrophe belongs to the number only before a group of three.
+// written captures a sign, which may stand before a currency symbol, the digits with their marks,
+// and an exponent. A space or apostrophe belongs to the number only before a group of three, and
+// a mark after a letter ends an abbreviation.
 var written = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:(?:^|[^\pL\pN])([-−])\p{Sc}?)?((?:\B[.,])?\d+(?:[.,]\d+|[ '’\x{A0}\x{202F}]\d{3}\b)*)`)
+	const group = `[ '’\x{A0}\x{202F}]\d{3}`
+	return regexp.MustCompile(`(?:(?:^|[^\pL\pN])([-−])\p{Sc}?|\pL[.,])?` +
+		`([.,]?\d+(?:[.,]\d+|` + group + `\b)*(?:` + group + `\pL)?)([eE][-+]?\d+\b)?`)
 })
 
 // Find returns the first number in text, in the form that strconv reads: "-1234.50" for
@@ -23,10 +26,9 @@ func Find(text string, decimal byte) (string, error) {
 	if match == nil {
 		return "", errors.New("it holds no number")
 	}
-	isMark := func(r rune) bool { return r < '0' || r > '9' }
-	whole, fraction, _ := strings.Cut(match[2], string(rune(decimal)))
+	whole, fraction, _ := strings.Cut(strings.TrimRightFunc(match[2], isMark), string(rune(decimal)))
 	groups := strings.FieldsFunc(whole, isMark)
-	if strings.ContainsFunc(fraction, isMark) || strings.ContainsFunc(whole, isMark) && (len(groups) < 2 || len(groups[len(groups)-1]) != 3) {
+	if strings.ContainsFunc(fraction, isMark) || strings.ContainsFunc(whole, isMark) && !areThousands(groups) {
 		return "", fmt.Errorf("it is not a number with the decimal mark %q", decimal)
 	}
 	digits := strings.Join(groups, "")
@@ -39,5 +41,12 @@ func Find(text string, decimal byte) (string, error) {
 	if match[1] != "" {
 		digits = "-" + digits
 	}
-	return digits, nil
+	return digits + match[3], nil
+}
+
+func isMark(r rune) bool { return r < '0' || r > '9' }
+
+// areThousands leaves the middle groups alone, as India writes those in twos.
+func areThousands(groups []string) bool {
+	return len(groups) >= 2 && len(groups[0]) <= 3 && groups[0][0] != '0' && len(groups[len(groups)-1]) == 3
 }
