@@ -10,13 +10,13 @@ import (
 const (
 	markup = `<h1>Shop</h1><ul><li id=one> Green<br>tea <script>no()</script><a href="mailto:a@b.c" data-x="1">m</a></li><li class="a@b">Black</li></ul>` +
 		`<script type="application/ld+json">{"name": "a  b"}</script>`
-	feed   = `<rss><item><pubDate>May</pubDate><dc:creator xml:lang="en">Us</dc:creator><link>/a</link></item></rss>`
+	feed   = `<rss><item><pubDate>May</pubDate><dc:creator xml:lang="en">Us</dc:creator><link>/a</link><title> <![CDATA[<hi>]]> all</title></item></rss>`
 	object = `{"n": 9007199254740993, "o": {"b": 2, "a": 1, "c": 3}, "none": null}`
 )
 
 func documents(t testing.TB) map[string]Node {
 	root, htmlErr := html.Parse(strings.NewReader(markup))
-	xmlRoot, xmlErr := ParseXML([]byte(feed))
+	xmlRoot, xmlErr := ParseXML([]byte(feed), "")
 	jsonRoot, jsonErr := ParseJSON([]byte(object))
 	if htmlErr != nil || xmlErr != nil || jsonErr != nil {
 		t.Fatal(htmlErr, xmlErr, jsonErr)
@@ -41,6 +41,12 @@ func TestAll(t *testing.T) {
 		{"html", []string{"//li[last()]/text()"}, "Black"},
 		{"html", []string{"//li[@id='one']/following-sibling::li"}, "Black"},
 		{"html", []string{"script[type]", "$.name"}, "a  b"},
+		{"html", []string{"//*//a"}, "m"},
+		{"html", []string{"//li/.."}, "Green tea m Black"},
+		{"html", []string{"//li | //h1"}, "Shop|Green tea m|Black"},
+		{"html", []string{"//@data-x | //a | //@id"}, "one|m|1"},
+		{"xml", []string{"//link/preceding-sibling::*"}, "May|Us"},
+		{"xml", []string{"//title/text()"}, "<hi> all"},
 		{"xml", []string{"item pubDate"}, "May"},
 		{"xml", []string{"//item", "./pubDate | ./dc:creator"}, "May|Us"},
 		{"xml", []string{"creator@xml:lang"}, "en"},
@@ -66,6 +72,23 @@ func TestAll(t *testing.T) {
 		}
 		if got := strings.Join(texts, "|"); got != c.want {
 			t.Errorf("%q gives %q, want %q", c.steps, got, c.want)
+		}
+	}
+}
+
+func TestXMLEncodings(t *testing.T) {
+	const latin1 = `<?xml version="1.0" encoding="ISO-8859-1"?>`
+	element, _ := CSS("a")
+	for document, contentType := range map[string]string{
+		"<a>é</a>":                        "text/xml",
+		"<a>\xe9</a>":                     "text/xml; charset=iso-8859-1",
+		latin1 + "<a>\xe9</a>":            "text/xml",
+		latin1 + "<a>é</a>":               "text/xml; charset=utf-8",
+		"\xff\xfe<\x00a\x00>\x00\xe9\x00": "text/xml",
+	} {
+		root, err := ParseXML([]byte(document), contentType)
+		if node, ok := element.First(root); !ok || node.Text() != "é" {
+			t.Errorf("%q as %s is misread: %v", document, contentType, err)
 		}
 	}
 }
@@ -100,7 +123,7 @@ func FuzzParse(f *testing.F) {
 func FuzzParseXML(f *testing.F) {
 	f.Add(feed)
 	f.Fuzz(func(t *testing.T, document string) {
-		root, err := ParseXML([]byte(document))
+		root, err := ParseXML([]byte(document), "")
 		if err != nil {
 			return
 		}

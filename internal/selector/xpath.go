@@ -13,13 +13,11 @@ func (s *Selector) evaluate(from *html.Node) (nodes []Node) {
 	// A compiled expression keeps state as it runs, so each use has its own.
 	switch result := xpath.MustCompile(s.source).Evaluate(&navigator{node: from, attribute: none}).(type) {
 	case *xpath.NodeIterator:
+		var found []navigator
 		for result.MoveNext() {
-			if at := result.Current().(*navigator); at.attribute == none {
-				nodes = append(nodes, Node{element: at.node})
-			} else {
-				nodes = append(nodes, attributeNode(at.node.Attr[at.attribute]))
-			}
+			found = append(found, *result.Current().(*navigator))
 		}
+		nodes = inDocumentOrder(found)
 	case string:
 		if result != "" {
 			nodes = append(nodes, Node{value: result})
@@ -41,6 +39,13 @@ const none = -1
 type navigator struct {
 	node      *html.Node
 	attribute int
+}
+
+func (n *navigator) selected() Node {
+	if n.attribute != none {
+		return attributeNode(n.node.Attr[n.attribute])
+	}
+	return Node{element: n.node}
 }
 
 func (n *navigator) NodeType() xpath.NodeType {
