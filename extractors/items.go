@@ -1,6 +1,7 @@
 package extractors
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -82,6 +83,10 @@ func membersOf(t reflect.Type, outer []reflect.Type) (members []member, _ error)
 			more = []member{m}
 		case field.Anonymous && field.Type.Kind() == reflect.Struct:
 			more, err = membersOf(field.Type, append(outer, t))
+		case field.Anonymous && field.Type.Kind() == reflect.Pointer && field.Type.Elem().Kind() == reflect.Struct:
+			if more, err = membersOf(field.Type.Elem(), append(outer, t)); len(more) > 0 {
+				err = errors.New("it is a pointer to a struct with selectors: embed the struct itself")
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("field %s: %w", field.Name, err)

@@ -81,6 +81,10 @@ func TestBadTagsAreRefused(t *testing.T) {
 		Replies []thread `css:"li"`
 	}
 	wantRefused[thread](t, "contains itself")
+	type named struct {
+		Name string `css:"h3"`
+	}
+	wantRefused[struct{ *named }](t, "embed the struct itself")
 	wantRefused[int](t, "not a struct")
 	wantRefused[struct{ A string }](t, "at least one field")
 	wantRefused[struct {

@@ -63,19 +63,25 @@ func tags(p *crawler.Page) iter.Seq[tag] {
 func markupTags(markup []byte, xhtml bool, yield func(tag) bool) {
 	tokens := html.NewTokenizer(bytes.NewReader(markup))
 	var t tag
+	svgDepth := 0 // inside SVG, as in XHTML, a <title/> or <style/> is closed
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		name, more := tokens.TagName()
+		t = tag{name: atom.Lookup(name), attrs: t.attrs[:0]}
+		if t.name == atom.Svg && kind == html.StartTagToken {
+			svgDepth++
+		} else if t.name == atom.Svg && kind == html.EndTagToken {
+			svgDepth = max(svgDepth-1, 0)
+		}
 		if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
 			continue
 		}
-		name, more := tokens.TagName()
-		t = tag{name: atom.Lookup(name), attrs: t.attrs[:0]}
 		for more {
 			var key, value []byte
 			key, value, more = tokens.TagAttr()
 			t.attrs = append(t.attrs, html.Attribute{Key: atom.String(key), Val: string(value)})
 		}
 		switch {
-		case t.name == atom.Noscript || xhtml && kind == html.SelfClosingTagToken:
+		case t.name == atom.Noscript || (xhtml || svgDepth > 0) && kind == html.SelfClosingTagToken:
 			tokens.NextIsNotRawText()
 		case (t.name == atom.Style || t.name == atom.Script) && tokens.Next() == html.TextToken:
 			t.content = tokens.Text()
