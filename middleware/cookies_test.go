@@ -50,10 +50,10 @@ func TestCookies(t *testing.T) {
 		site, _ := crawlSite(t, crawlertest.Routes{"/": setting(crawlertest.Page("/a"), append(many, "big="+strings.Repeat("x", 5000))...)})
 		same(t, "cookies", cookiesAt(site, "/a"), strings.Join(many[120:], "; "))
 	})
-	for given, want := range map[string]string{"old": "long=1; session=1; sid=rotated", "new": "gone=1; long=1; session=1; sid=new"} {
+	for given, want := range map[string]string{"old": "long=1; session=caf\xe9; sid=rotated", "new": "gone=1; long=1; session=caf\xe9; sid=new"} {
 		inBubble(t, "resumed with the "+given+" initial cookies", func(t *testing.T) {
 			site := serve(t, "site.test", crawlertest.Routes{
-				"/": setting(crawlertest.Page("/a"), "session=1", "short=1; Max-Age=60", "long=1; Max-Age=99999999999", "sid=rotated", "gone=; Max-Age=0"),
+				"/": setting(crawlertest.Page("/a"), "session=caf\xe9", "short=1; Max-Age=60", "long=1; Max-Age=99999999999", "sid=rotated", "gone=; Max-Age=0"),
 			})
 			state := storetest.NewMemory()
 			for i, sid := range []string{"old", given} {

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
@@ -44,6 +45,23 @@ type jar struct {
 type storedCookie struct {
 	Host   string      `json:"host"`
 	Cookie http.Cookie `json:"cookie"`
+	// Bytes repeats the name, value and path if they are not UTF-8, which JSON's strings must be.
+	Bytes *[3][]byte `json:"bytes,omitempty"`
+}
+
+func encodeCookie(c storedCookie) []byte {
+	if name, value, path := c.Cookie.Name, c.Cookie.Value, c.Cookie.Path; !utf8.ValidString(name + ";" + value + ";" + path) {
+		c.Bytes = &[3][]byte{[]byte(name), []byte(value), []byte(path)}
+	}
+	encoded, _ := json.Marshal(c) // fails only past the year 9999
+	return encoded
+}
+
+func decodeCookie(encoded []byte) (c storedCookie, err error) {
+	if err = json.Unmarshal(encoded, &c); c.Bytes != nil {
+		c.Cookie.Name, c.Cookie.Value, c.Cookie.Path = string(c.Bytes[0]), string(c.Bytes[1]), string(c.Bytes[2])
+	}
+	return c, err
 }
 
 // cookieID is what makes two cookies of a site the same (RFC 6265 §5.3, step 11).
@@ -76,8 +94,7 @@ func openJar(ctx context.Context, crawl *crawler.Crawl) (*jar, error) {
 func (j *jar) restore(key string, value []byte) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	var cookie storedCookie
-	if json.Unmarshal(value, &cookie) == nil {
+	if cookie, err := decodeCookie(value); err == nil {
 		if j.put(cookie); cookie.expired() {
 			j.crawl.Set(cookie.key(), nil)
 		}
@@ -147,7 +164,7 @@ func (j *jar) set(c storedCookie) {
 	defer j.mu.Unlock()
 	var value []byte
 	if j.put(c); !c.expired() {
-		value, _ = json.Marshal(c) // fails only past the year 9999
+		value = encodeCookie(c)
 	}
 	j.crawl.Set(c.key(), value)
 }

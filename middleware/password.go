@@ -17,7 +17,8 @@ type PasswordOptions struct {
 	// User may not have a colon. Password may have anything.
 	User, Password string
 	// Unasked sends Basic credentials from the first request, for a server that answers 404 or a
-	// public page where it could have asked for them.
+	// public page where it could have asked for them. Any answer but 401, 403 and 5xx then counts
+	// as the password having worked, so a wrong one may be offered for every URL.
 	Unasked bool
 }
 

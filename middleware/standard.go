@@ -54,7 +54,8 @@ const (
 //   - [Cookies]*, so that whatever a hook passes on, even twice, has the latest cookies.
 //   - [Proxies], so that no other sees the failure of a proxy.
 //
-// [AvoidLogout] is standard too when one of more brings a credential or initial cookies.
+// [AvoidLogout] is standard too when one of more brings a credential or initial cookies. That
+// covers this package's middleware: with a login of your own, add it yourself.
 //
 // The result is an ordinary slice: for another order, rearrange it.
 func Standard(more ...crawler.Middleware) []crawler.Middleware {
