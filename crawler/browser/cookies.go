@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,8 +24,12 @@ type cookieBridge struct {
 
 	mu      sync.Mutex
 	known   map[cookieID]*network.Cookie // the tab's, when last looked at
+	served  map[string][]string          // by name, the values sent to the tab and not yet seen there
 	changes []string                     // as Set-Cookie lines
 }
+
+// gone stands for the value of a deleted cookie. No real one has a semicolon.
+const gone = ";"
 
 type cookieID struct{ domain, path, name string }
 
@@ -57,7 +62,34 @@ func (b *cookieBridge) offer(ctx context.Context, page string) error {
 	return err
 }
 
-// collect gives the jar what has changed in the tab.
+// expect notes the cookies of a response on its way to the tab. The jar has had them, and may have
+// newer ones by the time they show there, so they must not pass for a script's.
+func (b *cookieBridge) expect(header http.Header) {
+	if b.jar == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.served == nil {
+		b.served = map[string][]string{}
+	}
+	for _, line := range header["Set-Cookie"] {
+		pair, attributes, _ := strings.Cut(line, ";")
+		name, value, _ := strings.Cut(pair, "=")
+		// net/http refuses names and values that browsers take, so it is given only the attributes.
+		if c, err := http.ParseSetCookie("n=v;" + attributes); err == nil && expired(c) {
+			value = gone
+		}
+		name = strings.Trim(name, " \t")
+		b.served[name] = append(b.served[name], strings.Trim(value, " \t"))
+	}
+}
+
+func expired(c *http.Cookie) bool {
+	return c.MaxAge < 0 || c.MaxAge == 0 && !c.Expires.IsZero() && c.Expires.Before(time.Now())
+}
+
+// collect gives the jar what scripts have changed in the tab.
 func (b *cookieBridge) collect(ctx context.Context) error {
 	if b.jar == nil {
 		return nil
@@ -70,22 +102,38 @@ func (b *cookieBridge) collect(ctx context.Context) error {
 	}
 	for id, cookie := range current {
 		if old := b.known[id]; old == nil || old.Value != cookie.Value {
-			b.store(cookie, false)
+			b.changed(cookie, cookie.Value)
 		}
 	}
 	for id, cookie := range b.known {
 		if current[id] == nil {
-			b.store(cookie, true)
+			b.changed(cookie, gone)
+		}
+	}
+	// A script may set a value again once the server's has arrived.
+	for id, cookie := range current {
+		if i := slices.Index(b.served[id.name], cookie.Value); i >= 0 {
+			b.served[id.name] = b.served[id.name][i+1:]
 		}
 	}
 	b.known = current
 	return nil
 }
 
-func (b *cookieBridge) store(from *network.Cookie, deleted bool) {
-	if from.HTTPOnly { // a server set it, so the jar has it already
+func (b *cookieBridge) changed(cookie *network.Cookie, value string) {
+	if cookie.HTTPOnly { // a server set it, so the jar has it already
 		return
 	}
+	if !slices.Contains(b.served[cookie.Name], value) {
+		delete(b.served, cookie.Name) // the script came after them
+		b.store(cookie, value == gone)
+	}
+	if value != gone {
+		b.changes = append(b.changes, cookie.Name+"="+value)
+	}
+}
+
+func (b *cookieBridge) store(from *network.Cookie, deleted bool) {
 	cookie := &http.Cookie{Name: from.Name, Value: from.Value, Path: from.Path, Secure: from.Secure}
 	host, subdomains := strings.CutPrefix(from.Domain, ".")
 	if subdomains {
@@ -97,9 +145,6 @@ func (b *cookieBridge) store(from *network.Cookie, deleted bool) {
 		cookie.Expires = time.Unix(int64(from.Expires), 0)
 	}
 	b.jar.SetCookies(&url.URL{Scheme: "https", Host: host, Path: from.Path}, []*http.Cookie{cookie})
-	if !deleted {
-		b.changes = append(b.changes, from.Name+"="+from.Value)
-	}
 }
 
 func (b *cookieBridge) setByScripts() []string {

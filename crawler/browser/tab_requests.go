@@ -173,6 +173,7 @@ func (t *tab) forward(e *fetch.EventRequestPaused, req crawler.Request) (reply, 
 	if err != nil {
 		return reply{}, err
 	}
+	t.cookies.expect(res.Header)
 	r := newReply(res.Status, res.Header, res.Body())
 	if static && isReusable(res) {
 		t.cache.put(&req, r)
