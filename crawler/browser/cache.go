@@ -25,7 +25,7 @@ type cache struct {
 }
 
 // cacheKey holds the fields that a reusable response may vary by.
-type cacheKey struct{ url, origin, agent string }
+type cacheKey struct{ url, accept, origin, agent string }
 
 type cached struct {
 	reply
@@ -33,7 +33,7 @@ type cached struct {
 }
 
 func keyOf(req *crawler.Request) cacheKey {
-	return cacheKey{req.URL, req.Header.Get("Origin"), req.Header.Get("User-Agent")}
+	return cacheKey{req.URL, req.Header.Get("Accept"), req.Header.Get("Origin"), req.Header.Get("User-Agent")}
 }
 
 func (c *cache) get(req *crawler.Request) (reply, bool) {

@@ -28,6 +28,19 @@ func TestCacheIsBoundedAndKeepsWhatIsUsed(t *testing.T) {
 	})
 }
 
+func TestCacheTellsRequestsApartByAccept(t *testing.T) {
+	var c cache
+	accepting := func(kind string) *crawler.Request {
+		return &crawler.Request{URL: "theme", Header: http.Header{"Accept": {kind}}}
+	}
+	c.put(accepting("text/css"), reply{})
+	for kind, want := range map[string]bool{"text/css": true, "*/*": false} {
+		if _, ok := c.get(accepting(kind)); ok != want {
+			t.Errorf("Accept: %s: found %v, want %v", kind, ok, want)
+		}
+	}
+}
+
 func TestWhatIsReusable(t *testing.T) {
 	for _, c := range []struct {
 		header http.Header
