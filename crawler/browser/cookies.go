@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -33,19 +34,19 @@ const gone = ";"
 
 type cookieID struct{ domain, path, name string }
 
-// offer gives the tab the cookies that the scripts of a page may read.
+// offer gives the tab the cookies of a page, without the values that its scripts may not read.
 func (b *cookieBridge) offer(ctx context.Context, page string) error {
 	if b.jar == nil {
 		return nil
 	}
 	cookies := b.jar.Cookies(&url.URL{Scheme: weburl.Scheme(page), Host: weburl.Host(page), Path: weburl.Path(page)})
 	for _, cookie := range cookies {
-		if cookie.HttpOnly {
-			continue
-		}
 		params := network.SetCookieParams{URL: page, Name: cookie.Name, Value: cookie.Value, Path: cookie.Path, Secure: &cookie.Secure}
 		if cookie.Quoted {
 			params.Value = `"` + cookie.Value + `"`
+		}
+		if cookie.HttpOnly { // Chromium needs only the name to keep scripts off it
+			params.Value, params.HTTPOnly = "withheld", &cookie.HttpOnly
 		}
 		if cookie.Domain != "" {
 			params.Domain = "." + strings.TrimPrefix(cookie.Domain, ".")
@@ -144,7 +145,14 @@ func (b *cookieBridge) store(from *network.Cookie, deleted bool) {
 	} else if !from.Session {
 		cookie.Expires = time.Unix(int64(from.Expires), 0)
 	}
-	b.jar.SetCookies(&url.URL{Scheme: "https", Host: host, Path: from.Path}, []*http.Cookie{cookie})
+	at := &url.URL{Scheme: "https", Host: host, Path: from.Path}
+	// RFC 6265 §5.3, step 11. Chromium cannot guard a cookie that it was not offered, such as another path's.
+	guarded := slices.ContainsFunc(b.jar.Cookies(at), func(old *http.Cookie) bool {
+		return old.HttpOnly && cookieID{cmp.Or(strings.TrimPrefix(old.Domain, "."), host), old.Path, old.Name} == cookieID{host, from.Path, from.Name}
+	})
+	if !guarded {
+		b.jar.SetCookies(at, []*http.Cookie{cookie})
+	}
 }
 
 func (b *cookieBridge) setByScripts() []string {

@@ -65,3 +65,15 @@ func TestAPageCanFetchACookieAndReload(t *testing.T) {
 	})
 	wantTitles(t, rendering(t, browser.Options{}), site, map[string]string{"/": "pass=1"})
 }
+
+func TestAScriptCannotReplaceAnHttpOnlyCookie(t *testing.T) {
+	t.Parallel()
+	for _, path := range []string{"/", "/api"} { // the tab is not offered the second
+		site := ct.NewSite(t, ct.Routes{
+			"/": ct.Header("Set-Cookie", "sid=real; HttpOnly; Path="+path, app(`document.cookie = 'sid=guest; path=`+path+`'
+				show('[' + document.cookie + '] ' + await (await fetch('/api/echo')).text())`)),
+			"/api/echo": http.HandlerFunc(echoCookies),
+		})
+		wantTitles(t, rendering(t, browser.Options{}), site, map[string]string{"/": "[] sid=real"})
+	}
+}
