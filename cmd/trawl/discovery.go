@@ -1,7 +1,8 @@
 package main
 
 import (
-	"strings"
+	"context"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -30,8 +31,9 @@ func (g *discoveryFlags) register(cmd *cobra.Command) {
 
 func (g *discoveryFlags) apply(p *plan) error {
 	if g.sitemaps {
-		g.limits.AllowFeed = func(page, feed string) bool { return feedInScope(p.middleware, page, feed) }
-		p.use(extractors.Sitemaps(g.limits))
+		feeds := newFeedScope(p.middleware)
+		g.limits.AllowFeed = feeds.allows
+		p.use(crawler.Middleware{Name: "feed-scope", Start: feeds.start}, extractors.Sitemaps(g.limits))
 	}
 	if g.assets {
 		p.config.Extractors = append(p.config.Extractors, extractors.Assets())
@@ -39,19 +41,46 @@ func (g *discoveryFlags) apply(p *plan) error {
 	return nil
 }
 
-// feedInScope binds a feed by --exclude and by the hosts of --scope. --include and a prefix
+// A feedScope binds feeds by --exclude and by the hosts of --scope. --include and a prefix
 // describe the pages that are wanted, and a feed that lists them seldom matches.
-func feedInScope(all []crawler.Middleware, page, feed string) bool {
-	within := weburl.Host(feed) == weburl.Host(page)
+type feedScope struct {
+	exclude crawler.Middleware
+
+	mu sync.Mutex // an Admit hook is for one goroutine at a time
+	// hosts is a scope of its own, which follows the seeds as the crawl's does.
+	hosts crawler.Middleware
+}
+
+func newFeedScope(all []crawler.Middleware) *feedScope {
+	s := &feedScope{hosts: middleware.Scope(middleware.ScopeHost)}
 	for _, m := range all {
 		switch {
-		case m.Name == middleware.NameExclude && m.Admit(&crawler.Request{URL: feed, Parent: page, Depth: 1}) != nil:
-			return false
-		case m.Name == middleware.NameScope && m.Fixed == string(middleware.ScopeAny):
-			within = true
-		case m.Name == middleware.NameScope && m.Fixed == string(middleware.ScopeDomain):
-			within = strings.HasSuffix("."+weburl.Hostname(feed), "."+strings.TrimPrefix(weburl.Hostname(page), "www."))
+		case m.Name == middleware.NameExclude:
+			s.exclude = m
+		case m.Name == middleware.NameScope && m.Fixed != string(middleware.ScopePrefix):
+			s.hosts = m
 		}
 	}
-	return within
+	return s
+}
+
+// start leaves Admit out of the crawl's hooks, since only feeds are put to it.
+func (s *feedScope) start(ctx context.Context, crawl *crawler.Crawl, m *crawler.Middleware) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.hosts.Start == nil {
+		return nil
+	}
+	err := s.hosts.Start(ctx, crawl, &s.hosts)
+	m.Review = s.hosts.Review
+	return err
+}
+
+func (s *feedScope) allows(page, feed string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	admits := func(m crawler.Middleware) bool {
+		return m.Admit == nil || m.Admit(&crawler.Request{URL: feed, Parent: page, Depth: 1}) == nil
+	}
+	return admits(s.exclude) && (weburl.Host(feed) == weburl.Host(page) || admits(s.hosts))
 }
