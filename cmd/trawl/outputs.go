@@ -85,8 +85,16 @@ func (o output) place() string {
 	if o.path == "" || err != nil {
 		return o.name
 	}
-	if folder, err := filepath.EvalSymlinks(filepath.Dir(absolute)); err == nil {
-		return filepath.Join(folder, filepath.Base(absolute))
+	return withoutLinks(absolute)
+}
+
+// withoutLinks follows the links in as much of an absolute path as exists.
+func withoutLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
 	}
-	return absolute
+	if folder := filepath.Dir(path); folder != path {
+		return filepath.Join(withoutLinks(folder), filepath.Base(path))
+	}
+	return path
 }

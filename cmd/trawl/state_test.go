@@ -38,6 +38,20 @@ func TestStateUsage(t *testing.T) {
 	}
 }
 
+func TestALinkDoesNotHideAnOutputInTheState(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.Symlink(t.TempDir(), "link"); err != nil {
+		t.Skip(err)
+	}
+	folder, _ := os.Readlink("link")
+	site := anyPage(t)
+	for _, c := range []struct{ state, out string }{
+		{"link", "link/o.jsonl"}, {"link", folder + "/o.jsonl"}, {folder, "link/"}, {folder, "link/new/o.jsonl"}, {"link/new", "link/new/o.jsonl"},
+	} {
+		trawl(t, "crawl", site.URL, "--state", c.state, "-o", c.out).want(statusUsage, "inside --state")
+	}
+}
+
 func TestResumeRetryAndRecrawl(t *testing.T) {
 	site := crawlertest.NewSite(t, crawlertest.Routes{
 		"/": crawlertest.Page("/a", "/b"), "/a": crawlertest.Page(), "/b": crawlertest.InTurn(crawlertest.Status(http.StatusForbidden), crawlertest.Page()),
