@@ -54,11 +54,3 @@ func (l *stateLocation) checkNoFleet() error {
 	}
 	return nil
 }
-
-// others says whose records the totals of a stored crawl include, beside this run's.
-func (o outcome) others() string {
-	if _, shared := o.plan.config.State.(*postgres.State); shared {
-		return "other workers and earlier runs"
-	}
-	return "earlier runs"
-}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/middleware"
 )
@@ -34,5 +36,18 @@ func hints(o outcome) []hint {
 		{failed(crawler.KindTooLarge), "some responses were too large. --max-body, --max-header and --max-tags raise the limits."},
 		{failed(crawler.KindBlocked), "a bot wall refused some pages. Try a longer --delay, or ask the site's owner to let the crawler in."},
 		{!o.AnyPage && o.Statuses[401] > 0 && !failed(crawler.KindAuth), "the site asks for credentials: see --user, --bearer, --login and --cookies."},
+	}
+}
+
+func stateHints(o outcome) []hint {
+	interrupted := o.Reason == crawler.ReasonStopped || o.Reason == crawler.ReasonCanceled
+	return []hint{
+		{o.kept && interrupted, "the same command resumes the crawl."},
+		{o.kept && o.Reason == crawler.ReasonFailed && o.Recorded > 0, "once the cause is dealt with, the same command resumes the crawl."},
+		{o.kept && o.Reason == crawler.ReasonPageLimit, "the page limit counts every run of this pass. A higher --max-pages goes on from here."},
+		{!o.kept && interrupted && o.Pending > 0, "with --state DIR, a crawl that is stopped can be resumed."},
+		{o.idle() && o.Failed == 0, "the stored crawl was already finished. --recrawl begins a new pass."},
+		{o.idle() && o.Failed > 0, "the stored crawl was already finished. --recrawl begins a new pass, and --retry-failed asks again for the " +
+			humanize.Comma(o.Failed) + " that failed."},
 	}
 }

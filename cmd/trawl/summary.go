@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/crawler/state/postgres"
 )
 
 // summarise returns the lines of the closing summary. They can hold crawled text.
@@ -44,6 +45,29 @@ func (o outcome) summarise() []string {
 	}
 	return lines
 }
+
+// history returns the lines of the summary that tell this run from the stored crawl, whose totals follow.
+func (o outcome) history() []string {
+	var lines []string
+	if o.Pass > 1 {
+		lines = append(lines, fmt.Sprintf("  %-12s %d", "Pass", o.Pass))
+	}
+	if o.kept && o.Recorded < o.Entered-o.Pending {
+		lines = append(lines, fmt.Sprintf("  %-12s %s (the totals below include %s)", "This run", plural(o.Recorded, "record"), o.others()))
+	}
+	return lines
+}
+
+// others says whose records the totals of a stored crawl include, beside this run's.
+func (o outcome) others() string {
+	if _, shared := o.plan.config.State.(*postgres.State); shared {
+		return "other workers and earlier runs"
+	}
+	return "earlier runs"
+}
+
+// idle reports whether the stored crawl left this run nothing to do.
+func (o outcome) idle() bool { return o.kept && o.Reason == crawler.ReasonFinished && o.Recorded == 0 }
 
 func ending(reason crawler.Reason) string {
 	switch reason {
