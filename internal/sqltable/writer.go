@@ -39,7 +39,15 @@ func NewWriter(db Database, itemsOnly bool) *Writer {
 // Begin creates the tables that are missing, and touches no row. Either it or Restore comes
 // before the first rows.
 func (w *Writer) Begin(ctx context.Context, at crawler.Checkpoint) error {
+	w.reset(at)
+	return w.makeTables(ctx)
+}
+
+func (w *Writer) reset(at crawler.Checkpoint) {
 	w.at, w.position = at, position{Version: version, FirstPass: at.Pass, Rows: map[string]int64{}}
+}
+
+func (w *Writer) makeTables(ctx context.Context) error {
 	return w.db.Transact(ctx, schemaLock, func(tx Tx) error {
 		if err := w.createTables(ctx, tx); err != nil {
 			return err
@@ -51,10 +59,12 @@ func (w *Writer) Begin(ctx context.Context, at crawler.Checkpoint) error {
 }
 
 // Restore deletes this writer's rows beyond the checkpoint, unless any before it are missing.
+// It creates tables last, so that a database that it refuses is left without them.
 func (w *Writer) Restore(ctx context.Context, at crawler.Checkpoint) error {
-	if err := w.Begin(ctx, at); err != nil || !at.Durable {
-		return err
+	if !at.Durable {
+		return w.Begin(ctx, at)
 	}
+	w.reset(at)
 	if at.Position != nil {
 		if err := json.Unmarshal(at.Position, &w.position); err != nil {
 			return fmt.Errorf("its position in the state is damaged: %w", err)
@@ -63,7 +73,7 @@ func (w *Writer) Restore(ctx context.Context, at crawler.Checkpoint) error {
 			return fmt.Errorf("its position in the state has format version %d, and this release knows only %d", w.position.Version, version)
 		}
 	}
-	return w.db.Transact(ctx, w.lock(), func(tx Tx) error {
+	err := w.db.Transact(ctx, w.lock(), func(tx Tx) error {
 		for _, name := range w.tables {
 			if err := w.restoreTable(ctx, tx, name); err != nil {
 				return err
@@ -71,17 +81,28 @@ func (w *Writer) Restore(ctx context.Context, at crawler.Checkpoint) error {
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return w.makeTables(ctx)
 }
 
 func (w *Writer) restoreTable(ctx context.Context, tx Tx, name string) error {
 	own := " from " + w.db.Qualify(name) + " where _crawl = $1 and _writer = $2 and _pass >= $3 and "
 	args := []any{w.at.Crawl, w.at.Writer, w.position.FirstPass, w.position.Commits}
-	held, err := tx.Int(ctx, "select count(*)"+own+"_seq <= $4", args...)
+	var held int64
+	columns, err := tx.Columns(ctx, name)
+	if len(columns) > 0 {
+		held, err = tx.Int(ctx, "select count(*)"+own+"_seq <= $4", args...)
+	}
 	if err != nil {
 		return err
 	}
 	if written := w.position.Rows[name]; held < written {
 		return fmt.Errorf("rows were removed from its table %s: it has %d of the %d that the crawl had written", name, held, written)
+	}
+	if len(columns) == 0 {
+		return nil
 	}
 	// A crash leaves at most one commit unfinished. More than that is finished work.
 	later, err := tx.Int(ctx, "select count(*)"+own+"_seq - 1 > $4", args...)

@@ -29,6 +29,13 @@ func openDatabase(absolute string) (database, error) {
 	return database{db}, err
 }
 
+// empty reports whether the database is known to have no tables.
+func (db database) empty() bool {
+	var objects int
+	err := db.QueryRowContext(context.Background(), "select count(*) from sqlite_schema").Scan(&objects)
+	return err == nil && objects == 0
+}
+
 // Transact needs no named lock: an immediate transaction has the whole database to itself.
 func (db database) Transact(ctx context.Context, _ string, do func(sqltable.Tx) error) error {
 	tx, err := db.BeginTx(ctx, nil)

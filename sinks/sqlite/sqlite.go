@@ -56,6 +56,8 @@ func open(ctx context.Context, path string, options Options) (_ *Sink, err error
 	if s.db, err = openDatabase(s.name); err != nil {
 		return nil, err
 	}
+	// Until Restore, another sink may remove the empty file, so no connection must be left on it.
+	s.db.SetMaxIdleConns(0)
 	s.writer = sqltable.NewWriter(s.db, options.ItemsOnly)
 	if s.folders, err = appendfile.MakeFolders(filepath.Dir(path)); err == nil {
 		err = s.writer.Check(ctx)
@@ -73,6 +75,7 @@ func (s *Sink) Name() string { return s.name }
 // Restore creates the tables, and deletes this crawl's rows beyond the checkpoint. It refuses a
 // database that has lost rows from before it.
 func (s *Sink) Restore(ctx context.Context, at crawler.Checkpoint) error {
+	s.db.SetMaxIdleConns(1)
 	if err := s.writer.Restore(ctx, at); err != nil {
 		return err
 	}
@@ -96,9 +99,12 @@ func (s *Sink) Publish(context.Context) error { return nil }
 
 // Close closes the database.
 func (s *Sink) Close() error {
+	remove := s.unused && s.db.empty() // another crawl may have begun in it
 	err := s.db.Close()
+	if remove {
+		_ = os.Remove(s.name) // an empty database does no harm
+	}
 	if s.unused {
-		_ = os.Remove(s.name) // it may not have been created
 		s.folders.Undo()
 	}
 	return err

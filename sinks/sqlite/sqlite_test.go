@@ -2,6 +2,7 @@ package sqlite_test
 
 import (
 	"database/sql"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -67,6 +68,48 @@ func TestAnUnusedDatabaseLeavesNothing(t *testing.T) {
 	sink, err := sqlite.Open(t.Context(), filepath.Join(folder, "a", "out.db"), sqlite.Options{})
 	if err != nil || sink.Close() != nil {
 		t.Fatal(err)
+	}
+	if left, _ := os.ReadDir(folder); len(left) > 0 {
+		t.Errorf("left %v", left)
+	}
+}
+
+func TestAnUnusedSinkSparesAnothersRows(t *testing.T) {
+	for step, name := range []string{"before the other begins", "after the other has written"} {
+		t.Run(name, func(t *testing.T) {
+			db := database(t, filepath.Join(t.TempDir(), "out.db"))
+			unused, err := db.Open(false)
+			if err != nil {
+				t.Fatal(err)
+			}
+			used, err := db.Open(false)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if step == 0 {
+				err = unused.Close()
+			}
+			err = errors.Join(err, used.Restore(t.Context(), crawler.Checkpoint{}), used.Write(t.Context(), []crawler.Record{{URL: "a"}}))
+			if step == 1 {
+				err = errors.Join(err, unused.Close())
+			}
+			if err := errors.Join(err, used.Close()); err != nil {
+				t.Fatal(err)
+			}
+			db.Want(t, "select url from pages", "a")
+		})
+	}
+}
+
+func TestARefusedResumeLeavesNothing(t *testing.T) {
+	at := database(t, filepath.Join(t.TempDir(), "moved.db")).Crawl(t, sqltest.Sample())
+	folder := t.TempDir()
+	sink, err := sqlite.Open(t.Context(), filepath.Join(folder, "out.db"), sqlite.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(sink.Restore(t.Context(), at), sink.Close()); err == nil || !strings.Contains(err.Error(), "it has 0 of the 1") {
+		t.Errorf("the error is %v", err)
 	}
 	if left, _ := os.ReadDir(folder); len(left) > 0 {
 		t.Errorf("left %v", left)
