@@ -110,7 +110,8 @@ func (w *Writer) restoreTable(ctx context.Context, tx Tx, name string) error {
 		return err
 	}
 	if later > 0 {
-		return fmt.Errorf("its table %s is ahead of the crawl's state: the output was moved or renamed, or the state is an old copy", name)
+		return fmt.Errorf("its table %s is ahead of the crawl's state: the output was moved or renamed, "+
+			"the state is an old copy, or a dropped crawl left rows under the name %q", name, w.at.Crawl)
 	}
 	return tx.Exec(ctx, "delete"+own+"_seq > $4", args...)
 }

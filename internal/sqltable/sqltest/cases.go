@@ -72,6 +72,7 @@ func refusals(t *testing.T, d Database) {
 	renamed := at
 	renamed.Position = nil
 	d.wantRefusal(t, renamed, "ahead of the crawl's state")
+	d.wantRefusal(t, renamed, "a dropped crawl")
 	d.Want(t, "select count(*) from pages", "3")
 	d.Want(t, "delete from items where _seq = 2")
 	d.wantRefusal(t, at, "table items: it has 2 of the 3")
