@@ -17,6 +17,9 @@ func Extra(fields []Field) Value {
 	for _, field := range fields {
 		name, _ := Marshal(field.Name)   // a string cannot fail
 		value, _ := field.Value.As(JSON) // and any value fits
+		if value.Type == Null {
+			value.Text = "null"
+		}
 		object = append(append(append(append(object, ','), name...), ':'), value.Text...)
 	}
 	return Value{Type: JSON, Text: "{" + string(object[1:]) + "}"}

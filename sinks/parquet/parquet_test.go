@@ -93,6 +93,18 @@ func TestALostFileIsNoticed(t *testing.T) {
 	}
 }
 
+func TestNullInExtraIsValidJSON(t *testing.T) {
+	type item struct {
+		Extra string `parquet:"_extra,optional"`
+	}
+	for _, want := range []string{`{"":null}`, `{"_extra":null}`} {
+		path, _ := runs(t, Options{ItemsOnly: true}, withItem(want))
+		if got, err := parquet.ReadFile[item](path); err != nil || len(got) != 1 || got[0].Extra != want {
+			t.Errorf("got %v, want %s: %v", got, want, err)
+		}
+	}
+}
+
 func TestPyArrowReadsIt(t *testing.T) {
 	python := os.Getenv("TRAWL_TEST_PYTHON")
 	if python == "" {
