@@ -63,7 +63,7 @@ func Dir(path string) (*DirSink, error) {
 	if err != nil {
 		return nil, fmt.Errorf("sinks: %s: %w", path, err)
 	}
-	s := &DirSink{name: name, temp: tempPrefix("") + rand.Text(), bodies: map[requestLine][]string{}}
+	s := &DirSink{name: name, temp: tempPrefix("", "") + rand.Text(), bodies: map[requestLine][]string{}}
 	if s.folders, err = appendfile.MakeFolders(path); err != nil {
 		return nil, fmt.Errorf("sinks: create the folder %q: %w", path, err)
 	}
@@ -80,13 +80,13 @@ func Dir(path string) (*DirSink, error) {
 
 // tempPrefix differs for each of the processes that may share the folder. No host's folder
 // begins with a dot.
-func tempPrefix(writer string) string { return ".trawl-" + digest(writer) + "-" }
+func tempPrefix(crawl, writer string) string { return ".trawl-" + digest(crawl, writer) + "-" }
 
 // Name returns the absolute path.
 func (s *DirSink) Name() string { return s.name }
 
-// Restore clears away a file that a crash left half written, and refuses a folder that has lost
-// the last file that was committed. Later files stay, since their pages will overwrite them.
+// Restore clears away a file that this writer left half written, and refuses a folder that has
+// lost the last file that was committed. Later files stay, since their pages will overwrite them.
 func (s *DirSink) Restore(_ context.Context, at crawler.Checkpoint) error {
 	if at.Position != nil {
 		if err := s.resume(at.Position); err != nil {
@@ -94,7 +94,7 @@ func (s *DirSink) Restore(_ context.Context, at crawler.Checkpoint) error {
 		}
 	}
 	entries, err := fs.ReadDir(s.root.FS(), ".")
-	prefix := tempPrefix(at.Writer)
+	prefix := tempPrefix(at.Crawl, at.Writer)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), prefix) {
 			err = errors.Join(err, s.root.Remove(entry.Name()))

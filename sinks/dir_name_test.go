@@ -1,6 +1,7 @@
 package sinks
 
 import (
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -84,18 +85,27 @@ func FuzzBodyName(f *testing.F) {
 
 func TestDirClearsOnlyItsOwnHalfWrittenFiles(t *testing.T) {
 	folder := t.TempDir()
-	for _, name := range []string{tempPrefix("main") + "x", tempPrefix("other") + "x", probeName} {
-		if err := os.WriteFile(filepath.Join(folder, name), nil, 0o600); err != nil {
+	// begin starts a run, and leaves the files that a kill could.
+	begin := func(crawl, writer string) (temp string) {
+		sink, err := Dir(folder)
+		if err != nil {
 			t.Fatal(err)
 		}
+		defer sink.Close()
+		if _, err := os.Stat(filepath.Join(folder, probeName)); err == nil {
+			t.Error("the probe was left")
+		}
+		err = sink.Restore(t.Context(), crawler.Checkpoint{Crawl: crawl, Writer: writer})
+		if err := errors.Join(err, sink.root.WriteFile(sink.temp, nil, 0o600), sink.root.WriteFile(probeName, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		return filepath.Join(folder, sink.temp)
 	}
-	sink, err := Dir(folder)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer sink.Close()
-	err = sink.Restore(t.Context(), crawler.Checkpoint{Writer: "main"})
-	if left, _ := os.ReadDir(folder); err != nil || len(left) != 1 || left[0].Name() != tempPrefix("other")+"x" {
-		t.Errorf("left %v: %v", left, err)
+	own, peers, strangers := begin("a", "main"), begin("a", "other"), begin("b", "main")
+	begin("a", "main")
+	for path, want := range map[string]bool{own: false, peers: true, strangers: true} {
+		if _, err := os.Stat(path); (err == nil) != want {
+			t.Errorf("%s should be kept: %v, but Stat gives %v", path, want, err)
+		}
 	}
 }
