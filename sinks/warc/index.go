@@ -29,7 +29,8 @@ var errOneMember = errors.New("it was gzipped as a whole, not record by record: 
 type answer struct {
 	at location
 	// anyBody says that the request's body was not archived.
-	anyBody bool
+	anyBody   bool
+	truncated bool
 }
 
 // A message is a request or response, as far as the index needs it.
@@ -37,10 +38,10 @@ type message struct {
 	isRequest bool
 	url, id   string
 	related   []string
-	// request and anyBody are for a request, and at and notModified for a response.
-	request              weburl.ID
-	at                   location
-	anyBody, notModified bool
+	// request and anyBody are for a request, and the others for a response.
+	request                         weburl.ID
+	at                              location
+	anyBody, notModified, truncated bool
 }
 
 func (m *message) pairsWith(other message) bool {
@@ -96,7 +97,7 @@ func readMessage(e entry, block *bufio.Reader) (message, bool) {
 	first, rest, _ := strings.Cut(string(line), " ")
 	switch e.header.Get("WARC-Type") {
 	case "response":
-		m.notModified = strings.HasPrefix(rest, "304")
+		m.notModified, m.truncated = strings.HasPrefix(rest, "304"), e.header.Get("WARC-Truncated") != ""
 		return m, strings.HasPrefix(first, "HTTP/")
 	case "request":
 		// net/http would refuse some targets that servers take, and only the body is wanted here.
@@ -142,9 +143,12 @@ func (x *index) settle(keep int) {
 
 func (x *index) put(request, response message) {
 	known, ok := x.answers[request.request]
-	later := response.at.offset > known.at.offset || response.at.offset == known.at.offset && response.at.skip > known.at.skip
-	if !ok || later && !response.notModified { // a 304 confirms the answer before it
-		x.answers[request.request] = answer{response.at, request.anyBody}
+	better := response.at.offset > known.at.offset || response.at.offset == known.at.offset && response.at.skip > known.at.skip
+	if response.truncated != known.truncated {
+		better = known.truncated // the whole beats a part, whichever is later
+	}
+	if !ok || better && !response.notModified { // a 304 confirms the answer before it
+		x.answers[request.request] = answer{response.at, request.anyBody, response.truncated}
 	}
 }
 

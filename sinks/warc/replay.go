@@ -21,8 +21,9 @@ import (
 // since asking again gives the same answer.
 //
 // A request matches by its method, the normal form of its URL and its body, and the last answer
-// stands. A robots.txt that is not in the archive answers 404, which allows everything. Any other
-// request that is not in it fails as [crawler.KindSkipped].
+// stands, but a truncated one never replaces a whole one. A robots.txt that is not in the archive
+// answers 404, which allows everything. Any other request that is not in it fails as
+// [crawler.KindSkipped].
 type Transport struct {
 	file   *os.File
 	index  index

@@ -182,6 +182,24 @@ func TestMatching(t *testing.T) {
 	}
 }
 
+func TestPartNeverReplacesTheWhole(t *testing.T) {
+	whole, part := exchange("GET", "/a", "", 200, "whole"), exchange("GET", "/a", "", 200, "wh")
+	part.Truncated = true
+	side := part
+	side.Side = "probe"
+	for i, exchanges := range [][]crawler.Exchange{{whole, side}, {whole, part}, {side, whole}} {
+		archive, err := Replay(t.Context(), archiveOf(t, "a.warc", exchanges...))
+		must(t, err)
+		defer archive.Close()
+		res, err := (&http.Client{Transport: archive}).Get(whole.URL)
+		must(t, err)
+		if body, _ := io.ReadAll(res.Body); string(body) != "whole" {
+			t.Errorf("archive %d gives %q", i, body)
+		}
+		res.Body.Close()
+	}
+}
+
 func TestDamageKeepsWhatCameBefore(t *testing.T) {
 	for _, name := range []string{"a.warc", "a.warc.gz"} {
 		path := archiveOf(t, name, exchange("GET", "/a", "", 200, "whole"), exchange("GET", "/b", "", 200, "cut short"))
