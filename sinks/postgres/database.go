@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// patience is how long a joined sink waits for a database that has gone away.
-	patience      = 2 * time.Minute
 	retryInterval = 250 * time.Millisecond
 	closeTimeout  = 2 * time.Second
 
@@ -28,8 +26,9 @@ type database struct {
 	config *pgx.ConnConfig
 	conn   *pgx.Conn
 	schema string
-	// patient repeats a transaction whose connection was lost, so each must be safe to repeat.
-	patient bool
+	// patience is how long a transaction whose connection was lost is repeated. Unless it is 0,
+	// each must be safe to repeat.
+	patience time.Duration
 }
 
 func (db *database) open(ctx context.Context) error {
@@ -73,7 +72,7 @@ func (db *database) begin(ctx context.Context) (pgx.Tx, error) {
 }
 
 func (db *database) transact(ctx context.Context, do func(pgx.Tx) error) error {
-	for giveUp := time.Now().Add(patience); ; {
+	for giveUp := time.Now().Add(db.patience); ; {
 		tx, err := db.begin(ctx)
 		if err == nil {
 			if err = do(tx); err == nil {
@@ -82,7 +81,7 @@ func (db *database) transact(ctx context.Context, do func(pgx.Tx) error) error {
 				_ = tx.Rollback(ctx) // if it fails, pgx closes the connection
 			}
 		}
-		if err == nil || !db.patient || db.connected() || time.Now().After(giveUp) {
+		if err == nil || db.connected() || !time.Now().Before(giveUp) {
 			return err
 		}
 		select {

@@ -113,6 +113,7 @@ func TestJoinedRowsCommitWithTheState(t *testing.T) {
 			t.Fatalf("Join(%q) is %v: %v", identity, joined, err)
 		}
 	}
+	sink.SetPatience(time.Minute)
 	must(t, sink.Restore(ctx, crawler.Checkpoint{Crawl: "c", Pass: 1, Writer: "w", Durable: true}))
 	proxy.Cut()
 	time.AfterFunc(100*time.Millisecond, proxy.Mend)

@@ -10,9 +10,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/state/postgres"
 	"github.com/trawl/trawl/internal/pgtest"
 	"github.com/trawl/trawl/internal/store"
+	pgsink "github.com/trawl/trawl/sinks/postgres"
 )
 
 // joinCrawl returns a worker that has made its first commit.
@@ -99,11 +101,33 @@ func TestWritesWhoseAnswersAreLostAreMadeOnce(t *testing.T) {
 	}
 }
 
+func TestAJoinedSinkHasThePatienceOfTheState(t *testing.T) {
+	t.Parallel()
+	const patience = time.Second
+	url := pgtest.Database(t)
+	proxy := pgtest.NewProxy(t, url)
+	sink, err := pgsink.Open(t.Context(), proxy.URL, pgsink.Options{})
+	must(t, err)
+	defer sink.Close()
+	_, err = joinCrawl(t, url, postgres.Options{Patience: patience}).Enlist(t.Context(), sink)
+	must(t, err)
+	proxy.Cut()
+
+	ctx, cancel := context.WithTimeout(t.Context(), 15*patience)
+	defer cancel()
+	began := time.Now()
+	err = sink.Restore(ctx, crawler.Checkpoint{})
+	if waited := time.Since(began); err == nil || waited < patience || ctx.Err() != nil {
+		t.Errorf("after %v, got %v", waited, err)
+	}
+}
+
 // A stuckSink stays in its transaction, busy enough to escape the idle timeout, with a host's row locked.
 type stuckSink struct{}
 
 func (*stuckSink) Name() string                               { return "stuck" }
 func (*stuckSink) Join(context.Context, string) (bool, error) { return true, nil }
+func (*stuckSink) SetPatience(time.Duration)                  {}
 func (*stuckSink) Flush(ctx context.Context, tx pgx.Tx) error {
 	_, err := tx.Exec(ctx, `select from trawl_state.hosts for update`)
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,6 +16,8 @@ import (
 type flusher interface {
 	// Join reports whether the sink's own connection has the same identity. If so, it leaves its rows to Flush.
 	Join(ctx context.Context, identity string) (bool, error)
+	// SetPatience says how long the joined sink waits for a database that it has lost.
+	SetPatience(patience time.Duration)
 	// Flush writes the rows since the last Publish. It is called again if the transaction is lost.
 	Flush(ctx context.Context, tx pgx.Tx) error
 }
@@ -37,6 +40,7 @@ func (w *worker) Enlist(ctx context.Context, output store.Output) (bool, error) 
 			return false, err
 		}
 		if asked = identity; joined {
+			sink.SetPatience(w.patience)
 			w.enlisted = append(w.enlisted, sink)
 			return true, nil
 		}
