@@ -20,7 +20,8 @@ type Shared interface {
 
 	// Name returns the name under which the workers share the crawl.
 	Name() string
-	// Peers counts the other workers whose lease has not run out.
+	// Peers counts the other workers. One whose lease has run out counts until it is dismissed,
+	// since it could still wake and write.
 	Peers(ctx context.Context) (int, error)
 	// Retire says that this worker will start nothing more, and reports whether all the others
 	// have said so too. Of workers that retire at once, at least one hears that they have.
