@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"sync"
 
@@ -25,11 +26,13 @@ type database struct {
 	pebble *pebble.DB   // nil once closed
 }
 
-func openDatabase(dir string, fs vfs.FS, lock io.Closer, access store.Access) (*database, error) {
-	d := &database{dir: dir, fuse: &fuse{FS: fs}, lock: lock}
+func openDatabase(dir string, files vfs.FS, lock io.Closer, access store.Access) (*database, error) {
+	d := &database{dir: dir, fuse: &fuse{FS: files}, lock: lock}
 	path := filepath.Join(dir, databaseName)
-	if _, err := fs.Stat(path); err != nil {
+	if _, err := files.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, errNoCrawl
+	} else if err != nil {
+		return nil, err
 	}
 	db, err := pebble.Open(path, options(d.fuse, access))
 	if errors.Is(err, pebble.ErrDBDoesNotExist) {

@@ -85,6 +85,18 @@ func TestReadingWhatIsNotThere(t *testing.T) {
 	}
 }
 
+func TestAnUnreachableDatabaseIsNotCalledMissing(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, markerPrefix+formatVersion), nil, privateFile))
+	if _, err := New(dir).Open(t.Context(), store.ReadOnly); !errors.Is(err, errNoCrawl) {
+		t.Errorf("with no database, got %v", err)
+	}
+	must(t, os.Symlink(databaseName, filepath.Join(dir, databaseName))) // a loop, which fails even for root
+	if _, err := New(dir).Open(t.Context(), store.ReadOnly); err == nil || errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got %v, want the cause", err)
+	}
+}
+
 func TestOneWriterOrManyReaders(t *testing.T) {
 	dir := filled(t)
 	inUse := func(access store.Access) {
