@@ -23,20 +23,18 @@ func NewLayout(columns []Column) *Layout {
 // Columns returns the columns in the order in which they were added. The caller must not modify them.
 func (l *Layout) Columns() []Column { return l.columns }
 
-// Add adds a column, or widens the one of that name, and reports whether anything changed. An
-// integer beyond 2^53 does not fit a Real column: [Value.As] tells, and adding it as Text mends it.
-func (l *Layout) Add(column Column) (changed bool) {
+// Add adds a column, or widens the one of that name. An integer beyond 2^53 does not fit a Real
+// column: [Value.As] tells, and adding it as Text mends it.
+func (l *Layout) Add(column Column) {
 	if i, ok := l.index[column.Name]; ok {
-		was := l.columns[i].Type
-		l.columns[i].Type = Widen(was, column.Type)
-		return l.columns[i].Type != was
+		l.columns[i].Type = Widen(l.columns[i].Type, column.Type)
+		return
 	}
 	if l.index == nil {
 		l.index = map[string]int{}
 	}
 	l.index[column.Name] = len(l.columns)
 	l.columns = append(l.columns, column)
-	return true
 }
 
 // AppendRow appends a value for each column to row, null where there is no such field. It leaves

@@ -105,15 +105,14 @@ func TestLayoutWidensSoThatValuesFit(t *testing.T) {
 	var layout Layout
 	var splitter Splitter
 	for _, c := range []struct {
-		item    crawler.Item
-		want    Type
-		changed bool
-	}{{nil, Null, true}, {1, Integer, true}, {1.5, Real, true}, {2, Real, false}, {nil, Real, false}, {true, Text, true}, {[]int{1}, Text, false}} {
+		item crawler.Item
+		want Type
+	}{{nil, Null}, {1, Integer}, {1.5, Real}, {2, Real}, {nil, Real}, {true, Text}, {[]int{1}, Text}} {
 		fields, _ := splitter.ItemFields("u", c.item)
-		changed := layout.Add(fields[0].Column)
+		layout.Add(fields[0].Column)
 		_, fits := fields[0].Value.As(c.want)
-		if got := layout.Columns()[0].Type; got != c.want || changed != c.changed || !fits {
-			t.Errorf("after %v: type %q, changed %v, fits %v", c.item, got, changed, fits)
+		if got := layout.Columns()[0].Type; got != c.want || !fits {
+			t.Errorf("after %v: type %q, fits %v", c.item, got, fits)
 		}
 	}
 	if _, fits := (Value{Type: Integer, Integer: 1<<53 + 1}).As(Real); fits {
