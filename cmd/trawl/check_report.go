@@ -96,12 +96,12 @@ func byCause(findings []linkcheck.Finding) map[string][]linkcheck.Finding {
 // summariseCheck returns the closing lines of a check.
 func summariseCheck(o outcome, report linkcheck.Report, listedUnchecked bool) []string {
 	lines := []string{fmt.Sprintf("%s after %s: %s, %s broken, %s unchecked.", ending(o.Reason), roughly(o.Elapsed),
-		plural(int64(report.Requested), "URL"), humanize.Comma(int64(len(report.Broken))), humanize.Comma(int64(len(report.Unchecked))))}
+		terminal.Counted(report.Requested, "URL"), humanize.Comma(int64(len(report.Broken))), humanize.Comma(int64(len(report.Unchecked))))}
 	if !listedUnchecked && len(report.Unchecked) > 0 {
 		groups := byCause(report.Unchecked)
 		for _, cause := range slices.Sorted(maps.Keys(groups)) {
 			first := groups[cause][0]
-			line := fmt.Sprintf("  %s: %s, such as %s", cause, plural(int64(len(groups[cause])), "URL"), withoutQuery(first.URL))
+			line := fmt.Sprintf("  %s: %s, such as %s", cause, terminal.Counted(len(groups[cause]), "URL"), withoutQuery(first.URL))
 			if first.Error.Message != cause {
 				line += fmt.Sprintf(" (%.200s)", first.Error.Message)
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/internal/terminal"
 )
 
 const (
@@ -46,7 +47,7 @@ func (con *console) showProgress(ctx context.Context, c *crawler.Crawler) (func(
 // progressLine describes the crawl now, with its rate since earlier. What matters most comes
 // first, since a narrow terminal cuts the end.
 func progressLine(earlier, now crawler.Stats, busiest []crawler.HostStatus) string {
-	parts := []string{now.Elapsed.Truncate(time.Second).String(), plural(now.Pages, "page")}
+	parts := []string{now.Elapsed.Truncate(time.Second).String(), terminal.Counted(now.Pages, "page")}
 	if now.Failed > 0 {
 		parts = append(parts, humanize.Comma(now.Failed)+" failed")
 	}

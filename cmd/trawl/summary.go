@@ -12,6 +12,7 @@ import (
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/state/postgres"
+	"github.com/trawl/trawl/internal/terminal"
 )
 
 // summarise returns the lines of the closing summary. They can hold crawled text.
@@ -53,7 +54,7 @@ func (o outcome) history() []string {
 		lines = append(lines, fmt.Sprintf("  %-12s %d", "Pass", o.Pass))
 	}
 	if o.kept && o.Recorded < o.Entered-o.Pending {
-		lines = append(lines, fmt.Sprintf("  %-12s %s (the totals below include %s)", "This run", plural(o.Recorded, "record"), o.others()))
+		lines = append(lines, fmt.Sprintf("  %-12s %s (the totals below include %s)", "This run", terminal.Counted(o.Recorded, "record"), o.others()))
 	}
 	return lines
 }
@@ -116,11 +117,4 @@ func total[K comparable](counts map[K]int64) (sum int64) {
 		sum += n
 	}
 	return sum
-}
-
-func plural(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(n) + " " + noun
 }

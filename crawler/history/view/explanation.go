@@ -7,6 +7,7 @@ import (
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/history"
+	"github.com/trawl/trawl/internal/terminal"
 )
 
 // Explanation writes an explanation as plain text.
@@ -57,7 +58,7 @@ func Verdict(x *history.Explanation) string {
 	case x.Fate == history.Pending && x.Redirect != "":
 		return "Redirected, and waiting for the end of the chain."
 	case x.Fate == history.Pending && len(x.Attempts) > 0:
-		return "Still queued, after " + counted(len(x.Attempts), "attempt") + "."
+		return "Still queued, after " + terminal.Counted(len(x.Attempts), "attempt") + "."
 	case x.Fate == history.Pending:
 		return "Still queued: it has entered the crawl, and has no answer yet."
 	case o == nil:

@@ -51,7 +51,7 @@ func hashSource(text string) string {
 
 func (p page[T]) write(w io.Writer) error {
 	t, err := template.New("frame.html").Funcs(template.FuncMap{
-		"comma": humanize.Comma, "size": size, "ms": milliseconds, "counted": counted[int64], "clean": terminal.Clean,
+		"comma": humanize.Comma, "size": size, "ms": milliseconds, "counted": terminal.Counted[int64], "clean": terminal.Clean,
 		"address": address, "brief": brief, "cause": cause, "sharedCause": sharedCause,
 		"more": more, "sum": sum, "progress": progress, "percent": percent,
 	}).ParseFS(templates, "pages/frame.html", "pages/"+p.Kind+".html")
@@ -76,7 +76,7 @@ func GraphHTML(w io.Writer, g *history.Graph) error {
 		Kind:   "graph",
 		Style:  template.CSS(webassets.ThemeCSS() + webassets.GraphCSS() + graphCSS),
 		Script: template.JS(webassets.GraphJS() + graphJS),
-		Body:   body{template.JS(data.String()), counted(len(g.Nodes), "URL") + ", " + counted(len(g.Edges), "link")},
+		Body:   body{template.JS(data.String()), terminal.Counted(len(g.Nodes), "URL") + ", " + terminal.Counted(len(g.Edges), "link")},
 	}
 	if g.Partial {
 		p.Body.Caption += " (only those nearest to the seeds)"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/history"
+	"github.com/trawl/trawl/internal/terminal"
 )
 
 // Report writes a report as plain text.
@@ -24,7 +25,7 @@ func Report(w io.Writer, r *history.Report) error {
 	t.chains(r.Chains)
 	t.ranking("Slowest pages", r.Slowest, func(o *history.Outcome) string { return milliseconds(o.DurationMS) })
 	t.ranking("Largest pages", r.Largest, func(o *history.Outcome) string { return size(o.Size) })
-	t.groups("Duplicates: "+counted(r.Copies, "page")+", under the URL of the original", r.Duplicates, false)
+	t.groups("Duplicates: "+terminal.Counted(r.Copies, "page")+", under the URL of the original", r.Duplicates, false)
 	t.depths(r.Depths)
 	t.hosts(r.Hosts)
 	return t.writeTo(w)

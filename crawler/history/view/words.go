@@ -13,14 +13,8 @@ import (
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/history"
+	"github.com/trawl/trawl/internal/terminal"
 )
-
-func counted[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
-}
 
 func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
@@ -99,7 +93,7 @@ func subject(r *history.Report) string {
 	case len(r.Seeds) == 0:
 		return "requests added by a program"
 	case r.SeedCount > 1:
-		return r.Seeds[0] + " and " + counted(r.SeedCount-1, "other seed")
+		return r.Seeds[0] + " and " + terminal.Counted(r.SeedCount-1, "other seed")
 	}
 	return r.Seeds[0]
 }
