@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
 // A report is what one scenario found.
@@ -57,11 +59,7 @@ func (r *report) judge(figure string, value float64, unit, goal string, met bool
 func number(value float64) string {
 	switch size := math.Abs(value); {
 	case size >= 1000:
-		digits := strconv.FormatFloat(value, 'f', 0, 64)
-		for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-			digits = digits[:at] + "," + digits[at:]
-		}
-		return digits
+		return humanize.Commaf(math.RoundToEven(value))
 	case size >= 100:
 		return strconv.FormatFloat(value, 'f', 0, 64)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"regexp"
 	"sync"
@@ -20,14 +19,11 @@ func dashboardScenario() scenario {
 		if err != nil {
 			return err
 		}
-		free, err := net.Listen("tcp", "127.0.0.1:0")
+		free, err := freeAddresses(1)
 		if err != nil {
 			return err
 		}
-		address := free.Addr().String()
-		if err := free.Close(); err != nil {
-			return err
-		}
+		address := free[0]
 		v := &viewer{origin: "http://" + address + "/", client: &http.Client{Transport: new(http.Transport)}}
 		ctx, cancel := context.WithCancel(l.ctx)
 		var viewing sync.WaitGroup
