@@ -73,8 +73,9 @@ func (s *Scheduler) Hold(name, owner string) (release func()) {
 	s.changeHost(name, func(h *host) { h.holds = append(h.holds, owner) })
 	return sync.OnceFunc(func() {
 		s.changeHost(name, func(h *host) {
-			i := slices.Index(h.holds, owner)
-			h.holds = slices.Delete(h.holds, i, i+1)
+			if i := slices.Index(h.holds, owner); i >= 0 { // Close forgets all holds
+				h.holds = slices.Delete(h.holds, i, i+1)
+			}
 		})
 	})
 }

@@ -207,3 +207,12 @@ func TestIdleHostsAreForgottenUnlessOwedAWait(t *testing.T) {
 		}
 	})
 }
+
+func TestAHoldMayBeReleasedAfterClose(t *testing.T) {
+	s := New(1, false)
+	release := s.Hold("a", "test")
+	s.Close()
+	if release(); s.Wanted("a", "other") {
+		t.Error("the host is still held")
+	}
+}

@@ -16,8 +16,8 @@ const (
 	Fresh
 )
 
-// A Task is a wish to make one request. Its exported fields must not change from Submit until it
-// is withdrawn or released.
+// A Task is a wish to make one request. Its exported fields must not change from when it is queued
+// until it is withdrawn or released.
 type Task struct {
 	Host      string
 	Class     Class
