@@ -70,8 +70,8 @@ type Config struct {
 	// turned away by "link-limit".
 	MaxLinks int
 
-	// MaxTags is the most tags, opening and closing, in a page for which [Page.Document] builds a
-	// DOM. Each takes up to 300 bytes there. A page past it fails as [KindTooLarge].
+	// MaxTags is the most tags, opening and closing, in a page for which a DOM of its HTML or
+	// XML is built. Each takes up to 300 bytes there. A page past it fails as [KindTooLarge].
 	MaxTags int
 
 	// MaxRedirects is the most hops in a chain of redirects. Every URL of a longer chain fails

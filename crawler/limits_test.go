@@ -12,8 +12,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gocolly/colly/v2"
+
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/crawlertest"
+	"github.com/trawl/trawl/extractors"
 )
 
 func gzipped(body string) http.Handler {
@@ -57,6 +60,17 @@ func TestMaxTagsBindsOnlyTheDOM(t *testing.T) {
 	result := crawlertest.Crawl(t, config, site.URL+"/at", site.URL+"/past")
 	equal(t, "at the limit", kindOf(result.Record(site.URL+"/at")), "")
 	equal(t, "past it", kindOf(result.Record(site.URL+"/past")), crawler.KindTooLarge)
+}
+
+func TestMaxTagsBindsXML(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Content("application/xml", "<r>"+strings.Repeat("<a/>", 99)+"</r>"))
+	fields, err := extractors.Fields("a", extractors.Field{Name: "text", Selector: "."})
+	equal(t, "error", err, nil)
+	byCallback := crawlertest.New(t, crawler.Config{MaxTags: 100})
+	byCallback.OnXML("//a", func(*crawler.Page, *colly.XMLElement) error { return nil })
+	byFields := crawlertest.New(t, crawler.Config{MaxTags: 100, Extractors: []crawler.Extractor{fields}})
+	equal(t, "OnXML", kindOf(byCallback.Crawl(site.URL).Record(site.URL)), crawler.KindTooLarge)
+	equal(t, "Fields", kindOf(byFields.Crawl(site.URL).Record(site.URL)), crawler.KindTooLarge)
 }
 
 func TestFetchHookCanTruncate(t *testing.T) {

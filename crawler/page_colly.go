@@ -54,6 +54,9 @@ func (p *Page) xmlElements(query *xpath.Expr) (elements []*colly.XMLElement, _ e
 			elements = append(elements, colly.NewXMLElementFromHTMLNode(p.collyResponse(), node))
 		}
 	case isXML(p.Response.MediaType()):
+		if err := p.CheckTags(); err != nil {
+			return nil, err
+		}
 		root, err := PageLocal(p, func(p *Page) (*xmlquery.Node, error) { return xmlquery.Parse(bytes.NewReader(p.Response.body)) })
 		if err != nil {
 			return nil, fmt.Errorf("parsing XML: %w", err)

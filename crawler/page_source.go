@@ -36,18 +36,26 @@ func (p *Page) peekText() []byte {
 // it to change it. It fails past [Config.MaxTags], and for markup nested more than 512 deep.
 func (p *Page) Document() (*goquery.Document, error) {
 	if p.document == nil && p.documentErr == nil {
-		p.document, p.documentErr = parseHTML(p.peekText(), p.run.config.MaxTags)
+		p.document, p.documentErr = p.parseHTML()
 	}
 	return p.document, p.documentErr
 }
 
-func parseHTML(text []byte, maxTags int) (*goquery.Document, error) {
-	// A few kilobytes of gzip can hold tags enough for gigabytes of nodes. Counting every "<" errs
-	// only upwards, and costs next to nothing.
-	if tags := bytes.Count(text, []byte("<")); tags > maxTags {
-		return nil, &Error{Kind: KindTooLarge, Message: fmt.Sprintf("the page has %d tags, which is past the limit of %d", tags, maxTags)}
+// CheckTags fails as [KindTooLarge] past [Config.MaxTags]. Call it before building a tree of your
+// own from the body: a few kilobytes of gzip can hold tags enough for gigabytes of nodes.
+func (p *Page) CheckTags() error {
+	// Counting every "<" errs only upwards, and costs next to nothing.
+	if tags, limit := bytes.Count(p.Response.body, []byte("<")), p.run.config.MaxTags; tags > limit {
+		return &Error{Kind: KindTooLarge, Message: fmt.Sprintf("the page has %d tags, which is past the limit of %d", tags, limit)}
 	}
-	document, err := goquery.NewDocumentFromReader(bytes.NewReader(text))
+	return nil
+}
+
+func (p *Page) parseHTML() (*goquery.Document, error) {
+	if err := p.CheckTags(); err != nil {
+		return nil, err
+	}
+	document, err := goquery.NewDocumentFromReader(bytes.NewReader(p.peekText()))
 	if err != nil {
 		return nil, fmt.Errorf("parsing HTML: %w", err)
 	}

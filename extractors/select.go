@@ -41,7 +41,10 @@ func rootFor(p *crawler.Page, s *selector.Selector) (root selector.Node, ok bool
 		return selector.HTML(document.Nodes[0]), true, nil
 	case strings.HasSuffix(mediaType, "xml") && !strings.HasPrefix(mediaType, "image/"):
 		parsed, err := crawler.PageLocal(p, func(p *crawler.Page) (xmlRoot, error) {
-			node, err := selector.ParseXML(p.Response.Peek(), p.Response.Header.Get("Content-Type"))
+			if err := p.CheckTags(); err != nil {
+				return xmlRoot{}, err
+			}
+			node, err := selector.ParseXML(p.Response.Peek())
 			return xmlRoot{node}, err
 		})
 		return parsed.Node, err == nil, err

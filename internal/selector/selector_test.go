@@ -16,7 +16,7 @@ const (
 
 func documents(t testing.TB) map[string]Node {
 	root, htmlErr := html.Parse(strings.NewReader(markup))
-	xmlRoot, xmlErr := ParseXML([]byte(feed), "")
+	xmlRoot, xmlErr := ParseXML([]byte(feed))
 	jsonRoot, jsonErr := ParseJSON([]byte(object))
 	if htmlErr != nil || xmlErr != nil || jsonErr != nil {
 		t.Fatal(htmlErr, xmlErr, jsonErr)
@@ -76,23 +76,6 @@ func TestAll(t *testing.T) {
 	}
 }
 
-func TestXMLEncodings(t *testing.T) {
-	const latin1 = `<?xml version="1.0" encoding="ISO-8859-1"?>`
-	element, _ := CSS("a")
-	for document, contentType := range map[string]string{
-		"<a>é</a>":                        "text/xml",
-		"<a>\xe9</a>":                     "text/xml; charset=iso-8859-1",
-		latin1 + "<a>\xe9</a>":            "text/xml",
-		latin1 + "<a>é</a>":               "text/xml; charset=utf-8",
-		"\xff\xfe<\x00a\x00>\x00\xe9\x00": "text/xml",
-	} {
-		root, err := ParseXML([]byte(document), contentType)
-		if node, ok := element.First(root); !ok || node.Text() != "é" {
-			t.Errorf("%q as %s is misread: %v", document, contentType, err)
-		}
-	}
-}
-
 func TestBadSelectorsAreRefused(t *testing.T) {
 	for _, source := range []string{"", "a[", "a@", "a::text", "a@b c", "$.[", "$.next-page", "//a[", "//a]", "nonsense(1)", "li >"} {
 		if _, err := Parse(source); err == nil || !strings.Contains(err.Error(), source) {
@@ -123,7 +106,7 @@ func FuzzParse(f *testing.F) {
 func FuzzParseXML(f *testing.F) {
 	f.Add(feed)
 	f.Fuzz(func(t *testing.T, document string) {
-		root, err := ParseXML([]byte(document), "")
+		root, err := ParseXML([]byte(document))
 		if err != nil {
 			return
 		}

@@ -18,8 +18,9 @@ const maxXMLDepth = 512
 
 // ParseXML reads XML into the tree that HTML has, so that CSS and XPath both apply. An element's
 // Data is its local name in lower case, as CSS needs it, and its Namespace is "prefix:Name".
-func ParseXML(document []byte, contentType string) (Node, error) {
-	decoder := xmlDecoder(document, contentType)
+func ParseXML(document []byte) (Node, error) {
+	decoder := xml.NewDecoder(bytes.NewReader(document))
+	decoder.Strict, decoder.Entity, decoder.CharsetReader = false, xml.HTMLEntity, charset.NewReaderLabel
 	root := &html.Node{Type: html.DocumentNode}
 	var text []byte // CDATA sections are one node with the text around them (XPath 1.0 §5.7)
 	for open, depth := root, 0; ; {
@@ -50,19 +51,6 @@ func ParseXML(document []byte, contentType string) (Node, error) {
 			}
 		}
 	}
-}
-
-// xmlDecoder lets a byte order mark or the Content-Type overrule the declaration (RFC 7303 §3.2).
-func xmlDecoder(document []byte, contentType string) *xml.Decoder {
-	var source io.Reader = bytes.NewReader(document)
-	declared := charset.NewReaderLabel
-	if encoding, _, certain := charset.DetermineEncoding(document, contentType); certain {
-		source = encoding.NewDecoder().Reader(source)
-		declared = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	}
-	decoder := xml.NewDecoder(source)
-	decoder.Strict, decoder.Entity, decoder.CharsetReader = false, xml.HTMLEntity, declared
-	return decoder
 }
 
 func xmlElement(e xml.StartElement) *html.Node {
