@@ -129,3 +129,11 @@ func TestDialGuardRefusesBeforeConnecting(t *testing.T) {
 	equal(t, "kind", kindOf(crawlertest.Crawl(t, following(guard), outer.URL).Record(inner.URL)), crawler.KindPrivateAddress)
 	equal(t, "connections", inner.Connections(), 0)
 }
+
+func TestOwnKindWithASlashIsCounted(t *testing.T) {
+	site := crawlertest.NewSite(t, crawlertest.Page())
+	fail := func(*crawler.Page) error { return crawler.Errorf("shop/price", "no price") }
+	result := crawlertest.Crawl(t, crawler.Config{Extractors: []crawler.Extractor{fail}}, site.URL)
+	equal(t, "failures", result.Failures["shop/price"], 1)
+	equal(t, "pending", result.Pending, 0)
+}

@@ -112,8 +112,8 @@ func statsFrom(counters map[string]int64) Stats {
 		if n == 0 {
 			continue
 		}
-		cut := strings.LastIndexByte(key, '/') + 1
-		switch name := key[cut:]; key[:cut] {
+		_, name, _ := strings.Cut(strings.TrimPrefix(key, "/"), "/") // a plugin's own Kind may have more slashes
+		switch strings.TrimSuffix(key, name) {
 		case countFailure:
 			s.Failures[Kind(name)] = n
 			s.Failed += n
