@@ -41,7 +41,8 @@ func (c *Crawl) Warn(message string) { c.run.warn(message) }
 // If one is invalid, none is added.
 //
 // While many earlier requests have yet to be admitted, Add waits, so that a plugin reading a long
-// list cannot run ahead of the crawl. It must therefore not be called from an Admit hook.
+// list cannot run ahead of the crawl. It must therefore not be called from an Admit hook, an
+// OnError callback, a sink or a loop over [Crawler.Records]; [Crawler.Add] never waits.
 func (c *Crawl) Add(ctx context.Context, requests ...Request) error {
 	arrivals := make([]arrival, len(requests))
 	for i, req := range requests {

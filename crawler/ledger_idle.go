@@ -4,8 +4,8 @@ import "context"
 
 // OnIdle (in Start) registers a function for whenever the crawl has nothing left to do, on any of
 // its workers. The crawl finishes unless the function calls [Crawl.Add] or [Crawl.Go], as it
-// would to take up what a dead worker left undone. It may be called many times, and like a Start
-// hook it cannot fetch.
+// would to take up what a dead worker left undone. It may be called many times. The crawl waits
+// for it, so fetches and other slow work belong in [Crawl.Go].
 func (c *Crawl) OnIdle(look func(ctx context.Context)) {
 	c.run.idleHooks = append(c.run.idleHooks, look)
 }

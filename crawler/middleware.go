@@ -29,8 +29,8 @@ type Middleware struct {
 
 	// Admit may rewrite a request before it is queued, or turn it away with an error that names
 	// the rule. It sees seeds, links and the hops of redirects, and may see one URL many times;
-	// it is not asked about a URL that has already entered by as short a path. It is called from
-	// one goroutine, must not block, and must not keep req.
+	// it is not asked about a link to a URL that has already entered by as short a path. It is
+	// called from one goroutine, must not block, and must not keep req.
 	Admit func(req *Request) error
 
 	// Fetch wraps each attempt and each side fetch, on many goroutines. req is a copy made for
