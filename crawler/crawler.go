@@ -48,7 +48,10 @@ func (c *Crawler) Run(ctx context.Context, seeds ...string) (Summary, error) {
 
 // Records is [Crawler.Run] as an iterator over the records, in order of completion. An error
 // that ends the crawl comes last, with a zero Record; a URL's own failure is in [Record.Error].
-// A slow loop slows the crawl, and leaving it drops the requests in flight.
+// A slow loop slows the crawl, and leaving it drops the requests in flight. With a [State], the
+// next run yields the rest, except for what remained of a redirect chain that the loop was
+// left in: only sinks get that.
+//
 // [Crawler.Summary] then says why the crawl ended, and has its warnings.
 func (c *Crawler) Records(ctx context.Context, seeds ...string) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {

@@ -30,6 +30,8 @@ type ledger struct {
 	writers  map[string]string // by the name of each durable sink
 	history  bool              // entries are kept for all URLs
 	yield    func(Record) bool
+	left     bool // the loop over Records was left, so a record settled now would never reach it
+	unswept  bool // the search for gone pages was cut short
 	anyPage  bool
 	broken   bool // a commit failed, so none may follow
 
@@ -157,7 +159,7 @@ func (l *ledger) settleRound(res *result) {
 	}
 	l.prefetch(l.round)
 	for _, res := range l.round {
-		if !res.dropped && l.sound() {
+		if !res.dropped && !l.left && l.sound() {
 			l.settle(res)
 		}
 		if res.follows != nil {
@@ -220,7 +222,7 @@ func (l *ledger) finish() {
 	}
 	if l.sound() && reason == ReasonFinished && l.manifest.Base > 1 && !l.manifest.Swept {
 		l.manifest.Swept = l.reportGone()
-		ended = l.manifest.Swept
+		ended, l.unswept = l.manifest.Swept, !l.manifest.Swept
 	}
 	l.endRound(0)
 	l.quiesce()

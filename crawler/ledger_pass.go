@@ -15,6 +15,9 @@ func (l *ledger) eachEntry(visit func(key store.Key, entry *store.Entry)) bool {
 			return true
 		}
 		for _, entry := range entries {
+			if l.left {
+				return false
+			}
 			key := entry.Key()
 			visit(key, entry)
 			after = &key

@@ -73,6 +73,10 @@ func (l *ledger) settle(res *result) {
 	} else if res.follows != nil {
 		entry.Links = l.admitFollows(item, res.follows)
 	}
+	if res.misread && len(res.previous.Links) > 0 {
+		entry.Links = res.previous.Links
+		l.admitStored(entry.Links, item.URL, item.Depth+1)
+	}
 	l.record(key, entry, *rec)
 }
 
@@ -128,7 +132,7 @@ func (l *ledger) emit(rec Record) {
 		}
 	}
 	if l.yield != nil && !l.yield(rec) {
-		l.yield = nil
+		l.yield, l.left = nil, true
 		l.halt(ReasonStopped)
 		l.abort()
 	}

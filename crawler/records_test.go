@@ -3,6 +3,7 @@ package crawler_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/trawl/trawl/crawler"
 	"github.com/trawl/trawl/crawler/crawlertest"
+	"github.com/trawl/trawl/internal/store/storetest"
 )
 
 func TestRecordsComeInOrderOfCompletion(t *testing.T) {
@@ -89,5 +91,26 @@ func TestSlowLoopSlowsTheCrawl(t *testing.T) {
 			}
 		}
 		equal(t, "records", seen, 200)
+	})
+}
+
+func TestResumedLoopSeesWhatALeftOneDidNot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := following()
+		config.State = storetest.NewMemory()
+		site := inMemory(t, &config, crawlertest.Tree(50, 49))
+		var urls []string
+		for _, leaveAt := range []int{3, 0} {
+			for r, err := range crawlertest.New(t, config).Records(t.Context(), site.URL) {
+				equal(t, "error", err, nil)
+				time.Sleep(time.Second) // other answers pile up meanwhile
+				if urls = append(urls, r.URL); len(urls) == leaveAt {
+					break
+				}
+			}
+		}
+		slices.Sort(urls)
+		equal(t, "records", len(urls), 50)
+		equal(t, "distinct URLs", len(slices.Compact(urls)), 50)
 	})
 }

@@ -44,7 +44,7 @@ func (r *run) compare(res *Response, whole bool, out *result) {
 	case whole && (rec.Status == http.StatusNotFound || rec.Status == http.StatusGone):
 		change = ChangeGone
 	case whole && rec.Status < http.StatusBadRequest && (rec.Error == nil || rec.Error.Kind == KindExtract):
-		out.version = versionOf(res, rec)
+		out.version, out.misread = versionOf(res, rec), was != nil && rec.Error != nil
 		if change = ChangeChanged; was == nil {
 			change = ChangeNew
 		} else if bytes.Equal(was.Hash, out.version.Hash) {

@@ -112,6 +112,9 @@ func (r *run) execute(ctx context.Context, seeds []string, yield func(Record) bo
 		l.yield = yield
 		l.work()
 		summary.AnyPage = l.anyPage
+		if l.unswept {
+			r.unfinish(ctx)
+		}
 	case ctx.Err() != nil:
 		r.halt(ReasonCanceled)
 	case r.haltReason() == "" || !errors.Is(err, context.Canceled):
@@ -167,6 +170,15 @@ func (r *run) halt(reason Reason) {
 	r.scheduler.Drain()
 	r.endBackground()
 	r.journal.signal()
+}
+
+// unfinish takes back ReasonFinished from a run that was stopped before its last records.
+func (r *run) unfinish(ctx context.Context) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.reason = ReasonStopped; ctx.Err() != nil {
+		r.reason = ReasonCanceled
+	}
 }
 
 // fail ends the run at once. The first error stands.

@@ -27,6 +27,7 @@ type result struct {
 	previous   *store.Entry // from an earlier pass
 	version    *store.Version
 	stale      bool // the answer says nothing new of where the URL leads, so previous does
+	misread    bool // a hook failed, so follows may lack links that previous has
 
 	exchanges []Exchange
 	counts    map[string]int64
