@@ -67,7 +67,8 @@ func dropCommand(con *console) *cobra.Command {
 		Short: "Delete a crawl from a PostgreSQL database",
 		Long: `Drop deletes the state of a crawl that has no workers: its queue, history and cookies. Its records
 stay, in the tables pages and items or wherever else they were written. Delete those
-rows too before you use the name again, or the new crawl's will stand beside them.`,
+rows too before you use the name again, or the new crawl may mix its own with them, refuse the
+output, or take them for its own unfinished commit and delete them.`,
 		Example: "  trawl drop --state postgres://trawl@db.example.com/crawls --name news",
 		Args:    noArguments,
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
