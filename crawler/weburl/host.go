@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	whatwgerrors "github.com/nlnwa/whatwg-url/errors"
 	whatwg "github.com/nlnwa/whatwg-url/url"
@@ -43,6 +44,11 @@ func (b *Base) appendOrigin(dst []byte, scheme scheme, host []byte) ([]byte, err
 		return u, nil
 	}
 	u, err := whatwg.Parse(prefix + string(host) + "/")
+	if err == nil && strings.Contains(u.Host(), "xn--") {
+		// The library misses a right-to-left letter that only mapping brings, as of U+2137, and
+		// would then refuse its own result.
+		u, err = whatwg.Parse(prefix + u.Host() + "/")
+	}
 	if err != nil {
 		// The library's own message quotes the input, where the "port" of a
 		// mistyped URL can be a password.

@@ -43,6 +43,7 @@ func TestErrorsNameTheURLAndTheCause(t *testing.T) {
 	for raw, want := range map[string]string{
 		"a.test/page":                         `"a.test/page": it does not start with http:// or https://`,
 		"ftp://a.test/":                       `"ftp://a.test/": the scheme is not http or https`,
+		"http://\u2137\u3031.test/":           "bad host or port",
 		"http://":                             `"http://": the host is missing`,
 		"http://a.test:65536/":                `"http://a.test:65536/": bad host or port`,
 		"http://a\x1b.test/":                  `"http://a\x1b.test/": bad host or port`,
