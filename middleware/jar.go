@@ -19,6 +19,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/trawl/trawl/crawler"
+	"github.com/trawl/trawl/internal/setcookie"
 )
 
 const (
@@ -76,9 +77,7 @@ func (c *storedCookie) key() string {
 	return cookiePrefix + strings.Join([]string{registrableDomain(c.Host), id.domain, id.path, id.name}, ";")
 }
 
-func (c *storedCookie) expired() bool {
-	return c.Cookie.MaxAge < 0 || !c.Cookie.Expires.IsZero() && !c.Cookie.Expires.After(time.Now())
-}
+func (c *storedCookie) expired() bool { return setcookie.Expired(&c.Cookie) }
 
 // openJar is for a Start hook.
 func openJar(ctx context.Context, crawl *crawler.Crawl) (*jar, error) {
@@ -113,23 +112,13 @@ func (j *jar) receive(u *url.URL, line string) {
 	}
 }
 
-// parseSetCookie takes the name and value as browsers do (RFC 6265 §5.2). net/http would drop
-// those such as user[id]=1 and prefs={"a":"é"}, so it is given only the attributes.
+// parseSetCookie refuses a cookie that could not be sent back, or that is far too long.
 func parseSetCookie(line string) (_ http.Cookie, ok bool) {
-	pair, attributes, _ := strings.Cut(line, ";")
-	name, value, ok := strings.Cut(pair, "=")
-	cookie, err := http.ParseSetCookie("n=v;" + attributes)
-	if name = strings.Trim(name, " \t"); !ok || err != nil || name == "" || len(line) > 2*maxCookieSize || !httpguts.ValidHeaderFieldValue(pair) {
+	cookie, ok := setcookie.Parse(line)
+	if !ok || cookie.Name == "" || len(line) > 2*maxCookieSize || !httpguts.ValidHeaderFieldValue(cookie.Name+cookie.Value) {
 		return http.Cookie{}, false
 	}
-	cookie.Name, cookie.Value = name, strings.Trim(value, " \t")
-	// Old servers delete a cookie with dates in these forms.
-	for _, layout := range []string{time.RFC850, "Mon, 02-Jan-06 15:04:05 MST", time.ANSIC} {
-		if expires, err := time.Parse(layout, cookie.RawExpires); err == nil {
-			cookie.Expires = expires
-		}
-	}
-	return *cookie, true
+	return cookie, true
 }
 
 // accept takes in a cookie that the page at u has set.

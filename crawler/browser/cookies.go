@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/trawl/trawl/crawler/weburl"
+	"github.com/trawl/trawl/internal/setcookie"
 )
 
 // A cookieBridge lets a page's scripts read the crawl's cookies, and the crawl send those that
@@ -75,19 +76,13 @@ func (b *cookieBridge) expect(header http.Header) {
 		b.served = map[string][]string{}
 	}
 	for _, line := range header["Set-Cookie"] {
-		pair, attributes, _ := strings.Cut(line, ";")
-		name, value, _ := strings.Cut(pair, "=")
-		// net/http refuses names and values that browsers take, so it is given only the attributes.
-		if c, err := http.ParseSetCookie("n=v;" + attributes); err == nil && expired(c) {
-			value = gone
+		if cookie, ok := setcookie.Parse(line); ok {
+			if setcookie.Expired(&cookie) {
+				cookie.Value = gone
+			}
+			b.served[cookie.Name] = append(b.served[cookie.Name], cookie.Value)
 		}
-		name = strings.Trim(name, " \t")
-		b.served[name] = append(b.served[name], strings.Trim(value, " \t"))
 	}
-}
-
-func expired(c *http.Cookie) bool {
-	return c.MaxAge < 0 || c.MaxAge == 0 && !c.Expires.IsZero() && c.Expires.Before(time.Now())
 }
 
 // collect gives the jar what scripts have changed in the tab.
