@@ -31,7 +31,6 @@ type ledger struct {
 	history  bool              // entries are kept for all URLs
 	yield    func(Record) bool
 	left     bool // the loop over Records was left, so a record settled now would never reach it
-	unswept  bool // the search for gone pages was cut short
 	anyPage  bool
 	broken   bool // a commit failed, so none may follow
 
@@ -208,6 +207,11 @@ func (l *ledger) over() bool {
 	return true
 }
 
+// owesSweep reports whether a recrawl has run out of URLs, and has yet to report all its gone pages.
+func (l *ledger) owesSweep() bool {
+	return l.haltReason() == ReasonFinished && l.manifest.Base > 1 && !l.manifest.Swept
+}
+
 // finish makes the last commit.
 func (l *ledger) finish() {
 	reason := l.haltReason()
@@ -220,9 +224,9 @@ func (l *ledger) finish() {
 	if l.sound() && (ended || !l.store.Durable()) {
 		l.releaseAllChains()
 	}
-	if l.sound() && reason == ReasonFinished && l.manifest.Base > 1 && !l.manifest.Swept {
+	if l.sound() && l.owesSweep() {
 		l.manifest.Swept = l.reportGone()
-		ended, l.unswept = l.manifest.Swept, !l.manifest.Swept
+		ended = l.manifest.Swept
 	}
 	l.endRound(0)
 	l.quiesce()

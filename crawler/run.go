@@ -112,7 +112,7 @@ func (r *run) execute(ctx context.Context, seeds []string, yield func(Record) bo
 		l.yield = yield
 		l.work()
 		summary.AnyPage = l.anyPage
-		if l.unswept {
+		if l.owesSweep() {
 			r.unfinish(ctx)
 		}
 	case ctx.Err() != nil:
