@@ -54,18 +54,26 @@ func (p *Page) xmlElements(query *xpath.Expr) (elements []*colly.XMLElement, _ e
 			elements = append(elements, colly.NewXMLElementFromHTMLNode(p.collyResponse(), node))
 		}
 	case isXML(p.Response.MediaType()):
-		if err := p.CheckTags(); err != nil {
-			return nil, err
-		}
-		root, err := PageLocal(p, func(p *Page) (*xmlquery.Node, error) { return xmlquery.Parse(bytes.NewReader(p.Response.body)) })
+		root, err := PageLocal(p, parseXML)
 		if err != nil {
-			return nil, fmt.Errorf("parsing XML: %w", err)
+			return nil, err
 		}
 		for _, node := range xmlquery.QuerySelectorAll(root, query) {
 			elements = append(elements, colly.NewXMLElementFromXMLNode(p.collyResponse(), node))
 		}
 	}
 	return elements, nil
+}
+
+func parseXML(p *Page) (*xmlquery.Node, error) {
+	if err := p.CheckTags(); err != nil {
+		return nil, err
+	}
+	root, err := xmlquery.Parse(bytes.NewReader(p.Response.body))
+	if err != nil {
+		return nil, fmt.Errorf("parsing XML: %w", err)
+	}
+	return root, nil
 }
 
 // collyResponse returns the page as colly's elements refer to it.
