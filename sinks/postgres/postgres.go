@@ -96,22 +96,17 @@ func (s *Sink) Close() error {
 
 // Join is for crawler/state/postgres, which calls it before Restore with the identity of its
 // server, database and role. If that is also the sink's, it reports true, and rows then commit in
-// the state's transaction: Restore deletes and checks no rows, and Write keeps them for [Sink.Flush].
-func (s *Sink) Join(ctx context.Context, identity string) (bool, error) {
+// the state's transaction: Restore deletes and checks no rows, Write keeps them for [Sink.Flush],
+// and changes to the tables wait for as long as patience for a database that has gone away.
+func (s *Sink) Join(ctx context.Context, identity string, patience time.Duration) (bool, error) {
 	own, err := s.db.text(ctx, pgaddress.SessionIdentity)
 	if err != nil {
 		return false, err
 	}
-	s.joined = own == identity
-	return s.joined, nil
-}
-
-// SetPatience is for crawler/state/postgres. It says how long a joined sink's changes to the
-// tables wait for a database that has gone away. Any other sink never waits.
-func (s *Sink) SetPatience(patience time.Duration) {
-	if s.joined { // or a repeated transaction could insert its rows twice
+	if s.joined = own == identity; s.joined { // any other sink could insert its rows twice
 		s.db.patience = patience
 	}
+	return s.joined, nil
 }
 
 // Flush is for crawler/state/postgres. It inserts in tx the rows written since the last Publish,

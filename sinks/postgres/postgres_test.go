@@ -109,11 +109,10 @@ func TestJoinedRowsCommitWithTheState(t *testing.T) {
 	must(t, err)
 	defer sink.Close()
 	for i, identity := range []string{"elsewhere", pgtest.Column[string](t, url, pgaddress.SessionIdentity)[0]} {
-		if joined, err := sink.Join(ctx, identity); err != nil || joined != (i == 1) {
+		if joined, err := sink.Join(ctx, identity, time.Minute); err != nil || joined != (i == 1) {
 			t.Fatalf("Join(%q) is %v: %v", identity, joined, err)
 		}
 	}
-	sink.SetPatience(time.Minute)
 	must(t, sink.Restore(ctx, crawler.Checkpoint{Crawl: "c", Pass: 1, Writer: "w", Durable: true}))
 	proxy.Cut()
 	time.AfterFunc(100*time.Millisecond, proxy.Mend)

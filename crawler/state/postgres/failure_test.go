@@ -125,9 +125,8 @@ func TestAJoinedSinkHasThePatienceOfTheState(t *testing.T) {
 // A stuckSink stays in its transaction, busy enough to escape the idle timeout, with a host's row locked.
 type stuckSink struct{}
 
-func (*stuckSink) Name() string                               { return "stuck" }
-func (*stuckSink) Join(context.Context, string) (bool, error) { return true, nil }
-func (*stuckSink) SetPatience(time.Duration)                  {}
+func (*stuckSink) Name() string                                              { return "stuck" }
+func (*stuckSink) Join(context.Context, string, time.Duration) (bool, error) { return true, nil }
 func (*stuckSink) Flush(ctx context.Context, tx pgx.Tx) error {
 	_, err := tx.Exec(ctx, `select from trawl_state.hosts for update`)
 	if err == nil {

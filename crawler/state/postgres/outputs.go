@@ -15,9 +15,7 @@ import (
 // A flusher is a sink that can write its rows in another's transaction, as that of sinks/postgres can.
 type flusher interface {
 	// Join reports whether the sink's own connection has the same identity. If so, it leaves its rows to Flush.
-	Join(ctx context.Context, identity string) (bool, error)
-	// SetPatience says how long the joined sink waits for a database that it has lost.
-	SetPatience(patience time.Duration)
+	Join(ctx context.Context, identity string, patience time.Duration) (bool, error)
 	// Flush writes the rows since the last Publish. It is called again if the transaction is lost.
 	Flush(ctx context.Context, tx pgx.Tx) error
 }
@@ -35,12 +33,11 @@ func (w *worker) Enlist(ctx context.Context, output store.Output) (bool, error) 
 		}); err != nil || identity == asked {
 			return false, err
 		}
-		joined, err := sink.Join(ctx, identity)
+		joined, err := sink.Join(ctx, identity, w.patience)
 		if err != nil {
 			return false, err
 		}
 		if asked = identity; joined {
-			sink.SetPatience(w.patience)
 			w.enlisted = append(w.enlisted, sink)
 			return true, nil
 		}
